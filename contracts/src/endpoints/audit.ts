@@ -1,0 +1,3 @@
+import type { Endpoints } from "../endpoint.ts";
+
+export const auditEndpoints = {} as const satisfies Endpoints;

@@ -1,0 +1,39 @@
+import { z } from "zod";
+import type { Definition } from "../definition.ts";
+import { type Endpoints, trusted } from "../endpoint.ts";
+import type { Tier } from "../tier.ts";
+
+export type Listing = {
+  org: string;
+  connection: string;
+  url: string;
+  tools: { definition: Definition; proposedTier: Tier }[];
+};
+
+/** What discovery asks of policy. */
+export const listingEndpoints = {
+  listAllConnections: {
+    service: "policy",
+    summary: "Every connection of every organisation, for the listing schedule",
+    input: z.object({}),
+    output:
+      trusted<
+        {
+          org: string;
+          name: string;
+          kind: "mcp" | "http";
+          url: string;
+          enabled: boolean;
+          openapi?: string;
+          listEvery: string;
+        }[]
+      >(),
+  },
+  submitListing: {
+    service: "policy",
+    summary: "Take a complete listing, and suspend each mapping whose pinned definitions it changes or lacks",
+    input: trusted<Listing>(),
+    output: z.object({ suspended: z.array(z.string()) }),
+    timeoutMs: 60_000,
+  },
+} as const satisfies Endpoints;
