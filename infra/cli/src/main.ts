@@ -1,0 +1,22 @@
+import { Command } from "commander";
+import { addAccessCommands } from "./commands/access.ts";
+import { addAuditCommands } from "./commands/audit.ts";
+import { addCallCommands } from "./commands/call.ts";
+import { addCaseCommands } from "./commands/case.ts";
+import { addConfigCommands } from "./commands/config.ts";
+import { addConnectionCommands } from "./commands/connection.ts";
+import { addOperationCommands } from "./commands/operation.ts";
+import { addProposalCommands } from "./commands/proposal.ts";
+import { addStackCommands } from "./commands/stack.ts";
+
+const program = new Command("onceward");
+addStackCommands(program);
+addConfigCommands(program);
+addConnectionCommands(program);
+addProposalCommands(program);
+addCallCommands(program);
+addOperationCommands(program);
+addCaseCommands(program);
+addAccessCommands(program);
+addAuditCommands(program);
+await program.parseAsync();

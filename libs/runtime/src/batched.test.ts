@@ -1,0 +1,36 @@
+import { expect, test } from "vitest";
+import { batched } from "./batched.ts";
+
+function recording(options = {}) {
+  const batches = [];
+  const submit = batched(async (items) => {
+    batches.push(items);
+    if (items.includes("bad")) throw new Error("bad item");
+    return items.map((item) => `${item}!`);
+  }, options);
+  return { batches, submit };
+}
+
+test("whatever is waiting goes in one batch, and each caller gets its own result", async () => {
+  const { batches, submit } = recording();
+  expect(await Promise.all(["a", "b", "c"].map(submit))).toEqual(["a!", "b!", "c!"]);
+  expect(batches).toEqual([["a", "b", "c"]]);
+});
+
+test("one bad item never fails its batch", async () => {
+  const { submit } = recording({ blameItem: () => true });
+  const results = await Promise.allSettled(["a", "bad", "c", "d"].map(submit));
+  expect(results.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled", "fulfilled"]);
+});
+
+test("items that share a key run in separate batches, in order", async () => {
+  const { batches, submit } = recording({ keys: (item) => [item[0]] });
+  await Promise.all(["a1", "b1", "a2", "a3", "c1"].map(submit));
+  expect(batches).toEqual([["a1", "b1", "c1"], ["a2"], ["a3"]]);
+});
+
+test("past its bound the queue refuses at once", async () => {
+  const { submit } = recording({ maxWaiting: 1 });
+  const [first, second] = await Promise.allSettled(["a", "b"].map(submit));
+  expect([first.value, second.reason.code]).toEqual(["a!", "overloaded"]);
+});

@@ -1,0 +1,69 @@
+import { Problem } from "@onceward/contracts";
+
+export type BatchOptions<Item> = {
+  maxItems?: number;
+  /** Past this many waiting items, new ones are refused with a 503. */
+  maxWaiting?: number;
+  /** Items that share a key never share a batch, and keep their order. */
+  keys?: (item: Item) => string[];
+  /** Whether one item may have caused this error. If so, the batch is split until that item fails alone. */
+  blameItem?: (error: unknown) => boolean;
+};
+
+type Waiter<Item, Result> = { item: Item; resolve(result: Result): void; reject(error: unknown): void };
+
+/**
+ * Group commit: runs one batch at a time, made of whatever is waiting. There is no timer, so a lone caller waits
+ * for nobody. A batch always starts after its items arrived, so it never hands them a stale read.
+ */
+export function batched<Item, Result>(
+  run: (items: Item[]) => Promise<Result[]>,
+  { maxItems = 256, maxWaiting = 8192, keys, blameItem }: BatchOptions<Item> = {},
+): (item: Item) => Promise<Result> {
+  let waiting: Waiter<Item, Result>[] = [];
+  let draining = false;
+
+  function takeBatch(): Waiter<Item, Result>[] {
+    if (!keys) return waiting.splice(0, maxItems);
+    const batch: typeof waiting = [];
+    const later: typeof waiting = [];
+    const taken = new Set<string>();
+    for (const waiter of waiting) {
+      const own = keys(waiter.item);
+      (batch.length < maxItems && !own.some((key) => taken.has(key)) ? batch : later).push(waiter);
+      for (const key of own) taken.add(key);
+    }
+    waiting = later;
+    return batch;
+  }
+
+  async function runBatch(batch: Waiter<Item, Result>[]): Promise<void> {
+    try {
+      const results = await run(batch.map(({ item }) => item));
+      for (const [index, { resolve }] of batch.entries()) resolve(results[index] as Result);
+    } catch (error) {
+      if (batch.length > 1 && blameItem?.(error)) {
+        await runBatch(batch.slice(0, batch.length >> 1));
+        await runBatch(batch.slice(batch.length >> 1));
+      } else {
+        for (const { reject } of batch) reject(error);
+      }
+    }
+  }
+
+  async function drain(): Promise<void> {
+    await runBatch(takeBatch());
+    if (waiting.length > 0) setImmediate(drain);
+    else draining = false;
+  }
+
+  return (item) =>
+    new Promise((resolve, reject) => {
+      if (waiting.length >= maxWaiting) throw new Problem(503, "overloaded", "Too much work is waiting.");
+      waiting.push({ item, resolve, reject });
+      if (draining) return;
+      draining = true;
+      // Lets the rest of this turn's messages join the batch.
+      setImmediate(drain);
+    });
+}

@@ -1,0 +1,12 @@
+export { v7 as newId } from "uuid";
+export { type BatchOptions, batched } from "./batched.ts";
+export type { Bus, Handlers, RequestInfo } from "./bus/bus.ts";
+export type { Delivery, StreamSpec } from "./bus/streams.ts";
+export { crashPoint } from "./crash-point.ts";
+export { decodeCursor, toPage } from "./cursor.ts";
+export { isItemError, sqlMigration } from "./database.ts";
+export { confirmStored, consumeEvents } from "./events.ts";
+export type { Log } from "./log.ts";
+export { insertOutboxSql, type Outbox, type OutboxRows } from "./outbox.ts";
+export { type RunningService, type Service, type ServiceContext, type StoreContext, startService } from "./service.ts";
+export { type Env, readSettings, SettingsError } from "./settings.ts";

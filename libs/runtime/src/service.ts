@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ServiceName } from "@onceward/contracts";
+import type { Migration } from "kysely";
+import { z } from "zod";
+import { type Bus, openBus } from "./bus/bus.ts";
+import { type Database, migrate, openDatabase, requireDurableCommits } from "./database.ts";
+import { createLog, type Log } from "./log.ts";
+import { type Outbox, openOutbox, outboxMigration } from "./outbox.ts";
+import { type Env, readSettings, SettingsError } from "./settings.ts";
+
+export type ServiceContext = {
+  env: Env;
+  log: Log;
+  bus: Bus;
+  /** Aborted as soon as the service is asked to stop, so that long waits can end early. */
+  stopping: AbortSignal;
+  /** Runs one bounded pass again and again: at once if it returns "more", else after the interval. */
+  every(name: string, intervalMs: number, pass: () => Promise<unknown>): void;
+  /** Runs when the service stops, after its requests and passes have finished. */
+  onStop(release: () => unknown): void;
+  /** Connects to the service's own schema, brings it up to date, and starts its outbox. */
+  openStore<Tables>(migrations: Record<string, Migration>): Promise<StoreContext<Tables>>;
+};
+
+export type StoreContext<Tables> = Database<Tables> & { outbox: Outbox<Tables> };
+
+export type Service = { name: ServiceName; start(context: ServiceContext): Promise<void> };
+
+export type RunningService = { stop(): Promise<void> };
+
+/** Resolves once the service answers requests. */
+export async function startService({ name, start }: Service, env: Env): Promise<RunningService> {
+  const log = createLog(name, env);
+  const { ONCEWARD_NATS_URL } = readSettings(env, {
+    ONCEWARD_NATS_URL: z.string().regex(/^(nats|tls):\/\//, "Expected nats://user:password@host:port, or tls://"),
+  });
+  const bus = await openBus(ONCEWARD_NATS_URL, name, log).catch(cannotUse("NATS", "ONCEWARD_NATS_URL"));
+  const stopping = new AbortController();
+  const loops: Promise<void>[] = [];
+  const releases: (() => unknown)[] = [];
+
+  async function loop(pass: string, intervalMs: number, run: () => Promise<unknown>): Promise<void> {
+    while (!stopping.signal.aborted) {
+      const result = await run().catch((err) => log.warn({ err, pass }, "a pass failed"));
+      if (result !== "more") await sleep(intervalMs, undefined, { signal: stopping.signal }).catch(() => {});
+    }
+  }
+
+  const context: ServiceContext = {
+    env,
+    log,
+    bus,
+    stopping: stopping.signal,
+    every: (pass, intervalMs, run) => void loops.push(loop(pass, intervalMs, run)),
+    onStop: (release) => void releases.unshift(release),
+    async openStore<Tables>(migrations: Record<string, Migration>) {
+      const { ONCEWARD_POSTGRES_URL } = readSettings(env, {
+        ONCEWARD_POSTGRES_URL: z
+          .string()
+          .regex(/^postgres(ql)?:\/\//, "Expected postgres://user:password@host/database"),
+      });
+      const database = openDatabase<Tables>(ONCEWARD_POSTGRES_URL, name, log);
+      context.onStop(() => database.pool.end());
+      await requireDurableCommits(database.pool).catch(cannotUse("Postgres", "ONCEWARD_POSTGRES_URL"));
+      await migrate(database.db, name, { "0000_outbox": outboxMigration, ...migrations });
+      const outbox = openOutbox(database, bus, name);
+      context.every("relay outbox", 1000, outbox.relayOnce);
+      return { ...database, outbox };
+    },
+  };
+
+  async function stop(): Promise<void> {
+    stopping.abort();
+    await Promise.all([bus.drain(), ...loops]);
+    for (const release of releases.splice(0)) await release();
+    await bus.close();
+  }
+
+  try {
+    await start(context);
+    await bus.flush();
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  log.info("started");
+  return { stop };
+}
+
+const cannotUse = (server: string, setting: string) => (cause: Error) => {
+  throw new SettingsError(`Cannot use ${server} at ${setting}: ${cause.message || cause.name}`);
+};

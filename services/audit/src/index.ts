@@ -1,0 +1,3 @@
+import type { Service } from "@onceward/runtime";
+
+export const audit: Service = { name: "audit", async start() {} };

@@ -1,0 +1,3 @@
+import type { Service } from "@onceward/runtime";
+
+export const edge: Service = { name: "edge", async start() {} };

@@ -1,0 +1,3 @@
+import type { Service } from "@onceward/runtime";
+
+export const invoker: Service = { name: "invoker", async start() {} };

@@ -1,0 +1,3 @@
+import type { Service } from "@onceward/runtime";
+
+export const policy: Service = { name: "policy", async start() {} };
