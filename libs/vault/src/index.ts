@@ -1,0 +1,3 @@
+export { createMasterKeyFile } from "./key-file.ts";
+export { VaultError } from "./master-key.ts";
+export { openSealer, openVault, type Sealer, type Vault } from "./vault.ts";
