@@ -1,4 +1,6 @@
+import { version } from "@onceward/contracts";
 import { Command } from "commander";
+import { settingsHelp } from "./api.ts";
 import { addAccessCommands } from "./commands/access.ts";
 import { addAuditCommands } from "./commands/audit.ts";
 import { addCallCommands } from "./commands/call.ts";
@@ -8,9 +10,22 @@ import { addConnectionCommands } from "./commands/connection.ts";
 import { addOperationCommands } from "./commands/operation.ts";
 import { addProposalCommands } from "./commands/proposal.ts";
 import { addStackCommands } from "./commands/stack.ts";
+import { exitCodeHelp, reportError } from "./exit.ts";
+import { group } from "./options.ts";
 
-const program = new Command("onceward");
+// A reader such as `head` may close the pipe once it has seen enough.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? undefined : 1));
+
+const program = new Command("onceward")
+  .description("A gateway through which an AI support agent acts in its customers' systems")
+  .version(version)
+  .enablePositionalOptions()
+  .exitOverride()
+  .showHelpAfterError("(add --help for usage)")
+  .addHelpText("after", `${settingsHelp}\n${exitCodeHelp}`);
+
 addStackCommands(program);
+group(program, "tools", "the tools that the model is offered, and their mappings");
 addConfigCommands(program);
 addConnectionCommands(program);
 addProposalCommands(program);
@@ -19,4 +34,7 @@ addOperationCommands(program);
 addCaseCommands(program);
 addAccessCommands(program);
 addAuditCommands(program);
-await program.parseAsync();
+
+await program.parseAsync().catch((error) => {
+  process.exitCode = reportError(error);
+});

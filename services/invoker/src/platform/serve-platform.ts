@@ -1,0 +1,1 @@
+export async function servePlatform(_invoker: unknown): Promise<void> {}
