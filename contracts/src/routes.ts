@@ -1,5 +1,6 @@
 import type { Endpoint } from "./endpoint.ts";
 import { endpoints, type PublicEndpointName } from "./endpoint-table.ts";
+import { limits } from "./limits.ts";
 import { Problem } from "./problem.ts";
 
 export type PublicEndpoint = Endpoint & { route: string; name: PublicEndpointName };
@@ -19,3 +20,6 @@ export function outcomeNotKnown(problem: Problem): Problem {
   const detail = `${problem.message.replace(/\.$/, "")}: outcome not known, repeat the same call.`;
   return new Problem(problem.status === 504 ? 504 : 503, "outcome_not_known", detail);
 }
+
+/** A whole call as it is sent: its arguments, and room for its context. */
+export const maxCallBytes = limits.argumentBytes + 64 * 1024;

@@ -1,3 +1,26 @@
-import type { Service } from "@onceward/runtime";
+import { readSettings, type Service } from "@onceward/runtime";
+import { z } from "zod";
+import { createAuthenticator } from "./access/authenticator.ts";
+import { serveEndpoints } from "./http/serve-endpoints.ts";
+import { serveHealth } from "./http/serve-health.ts";
+import { createServer } from "./http/server.ts";
+import { servePages } from "./pages/serve-pages.ts";
 
-export const edge: Service = { name: "edge", async start() {} };
+export const edge: Service = {
+  name: "edge",
+  async start(context) {
+    const settings = readSettings(context.env, {
+      ONCEWARD_HOST: z.string().default("127.0.0.1"),
+      ONCEWARD_PORT: z.coerce.number().int().min(1).max(65_535).default(8080),
+    });
+    const server = createServer(context);
+    const authenticator = createAuthenticator(context.bus);
+
+    serveHealth(server, context);
+    serveEndpoints(server, context, authenticator);
+    server.register(servePages);
+
+    context.onStop(() => server.close());
+    await server.listen({ host: settings.ONCEWARD_HOST, port: settings.ONCEWARD_PORT });
+  },
+};

@@ -1,0 +1,41 @@
+import { type Principal, Problem } from "@onceward/contracts";
+import type { Bus } from "@onceward/runtime";
+import type { FastifyRequest } from "fastify";
+import { LRUCache } from "lru-cache";
+import { rethrowAsNotKnown } from "../http/forward-call.ts";
+
+export type Authenticator = ReturnType<typeof createAuthenticator>;
+
+const bearer = /^Bearer +(\S+)$/i;
+const rememberMs = 2000;
+
+function credentialOf(request: FastifyRequest): string {
+  const credential = bearer.exec(request.headers.authorization ?? "")?.[1];
+  if (!credential) throw new Problem(401, "unauthenticated", "Send a key as Authorization: Bearer KEY.");
+  return credential;
+}
+
+export function createAuthenticator(bus: Bus) {
+  const ask = (credential: string) => bus.request("authenticate", { credential });
+  const recent = new LRUCache<string, Principal>({
+    max: 10_000,
+    ttl: rememberMs,
+    fetchMethod: ask,
+    ignoreFetchAbort: true,
+  });
+
+  return {
+    /** Whom the request's credential stands for at this moment. */
+    now: (request: FastifyRequest): Promise<Principal> => ask(credentialOf(request)),
+
+    /** May be a few seconds old. That is safe for calls alone, because each decision checks the key again. */
+    async forCall(request: FastifyRequest): Promise<Principal> {
+      const credential = credentialOf(request);
+      const principal = recent.get(credential) ?? (await recent.forceFetch(credential).catch(rethrowAsNotKnown));
+      if (principal.expiresAt && Date.parse(principal.expiresAt) <= Date.now()) {
+        throw new Problem(401, "unauthenticated", "The credential has expired.");
+      }
+      return principal;
+    },
+  };
+}

@@ -1,0 +1,63 @@
+import {
+  type Actor,
+  limits,
+  maxCallBytes,
+  type PublicEndpoint,
+  publicEndpoints,
+  splitRoute,
+} from "@onceward/contracts";
+import type { ServiceContext } from "@onceward/runtime";
+import type { FastifyInstance } from "fastify";
+import type { Authenticator } from "../access/authenticator.ts";
+import { requireRole } from "../access/require-role.ts";
+import { forwardCall } from "./forward-call.ts";
+import { readJsonBody, withPathParameters } from "./read-input.ts";
+
+declare module "fastify" {
+  interface FastifyRequest {
+    /** Unset on routes that anyone may call. */
+    actor: Actor | undefined;
+  }
+}
+
+type Parameters = { Params: Record<string, string> };
+
+const everyday = { bodyLimit: maxCallBytes, maxDepth: limits.jsonDepth };
+const configuration = { bodyLimit: 48 * 1024 * 1024, maxDepth: 4 * limits.jsonDepth };
+
+/** Only those who configure an organisation send large bodies: its mappings, and OpenAPI documents. */
+function bodyLimitsOf({ roles }: PublicEndpoint) {
+  return roles !== "anyone" && roles.every((role) => role === "administrator") ? configuration : everyday;
+}
+
+export const apiHeaders = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
+
+/** One route for each public endpoint in the table. The service that answers it validates the input. */
+export function serveEndpoints(server: FastifyInstance, { bus }: ServiceContext, authenticator: Authenticator): void {
+  server.decorateRequest("actor");
+  for (const endpoint of publicEndpoints) {
+    const { name, roles } = endpoint;
+    const { method, path, hasBody } = splitRoute(endpoint.route);
+    const { bodyLimit, maxDepth } = bodyLimitsOf(endpoint);
+
+    server.route<Parameters>({
+      method,
+      url: path,
+      bodyLimit,
+      // Ahead of the body, so that a stranger cannot make the edge read one.
+      async onRequest(request) {
+        if (roles === "anyone") return;
+        const principal = await (name === "call" ? authenticator.forCall(request) : authenticator.now(request));
+        requireRole(principal, roles, request.params.org);
+        request.actor = principal.actor;
+      },
+      async handler(request, reply) {
+        const given = hasBody ? readJsonBody(request, maxDepth) : (request.query as object);
+        const input = withPathParameters(given, request.params) as never;
+        reply.headers(apiHeaders);
+        const { actor } = request;
+        return name === "call" ? forwardCall(bus, input, actor) : bus.request(name, input, { actor });
+      },
+    });
+  }
+}
