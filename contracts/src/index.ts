@@ -1,5 +1,6 @@
 export * from "./actor.ts";
 export * from "./call.ts";
+export * from "./case.ts";
 export * from "./config.ts";
 export * from "./connection.ts";
 export * from "./credential.ts";

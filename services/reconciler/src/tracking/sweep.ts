@@ -1,0 +1,93 @@
+import { limits } from "@onceward/contracts";
+import { sql } from "kysely";
+import type { Reconciler } from "../tables.ts";
+import { closeMissing } from "./close.ts";
+import { track } from "./track.ts";
+
+const minPauseMs = 2000;
+const maxPauseMs = 30_000;
+const pageTimeoutMs = 5000;
+/** However long the queue is, sweeping it takes at most about a tenth of the time. */
+const pausePerSweepMs = 10;
+
+const after = (ms: number) => sql<Date>`now() + ${ms} * interval '1 ms'`;
+
+/**
+ * Compares the cases with the ledger's unresolved list. Events are faster, but they can be lost with NATS, and a
+ * sender that dies sends none. Two sweeps that overlap do no harm.
+ */
+export async function sweepOnce(reconciler: Reconciler): Promise<void> {
+  const { db, bus } = reconciler;
+  const turn = await db
+    .updateTable("sweep")
+    .set({ due_at: after(pageTimeoutMs) })
+    .where("due_at", "<=", sql<Date>`now()`)
+    .returning(sql<Date>`now()`.as("startedAt"))
+    .executeTakeFirst();
+  if (!turn) return;
+
+  const began = performance.now();
+  let cursor: string | undefined;
+  let afterId: string | undefined;
+  do {
+    const deadline = Date.now() + pageTimeoutMs;
+    const page = await bus.request("listUnresolved", { cursor, limit: limits.pageItems }, { deadline });
+    await track(reconciler, page.items);
+    const listed = page.items.map(({ operationId }) => operationId);
+    const upToId = page.nextCursor ? listed.at(-1) : undefined;
+    await settleUnlisted(reconciler, listed, afterId, upToId);
+    cursor = page.nextCursor;
+    afterId = upToId;
+  } while (cursor);
+
+  const pauseMs = Math.min(maxPauseMs, Math.max(minPauseMs, (performance.now() - began) * pausePerSweepMs));
+  await db
+    .updateTable("sweep")
+    .set({ due_at: after(Math.round(pauseMs)), started_at: turn.startedAt, finished_at: sql`now()` })
+    .execute();
+}
+
+/** An open case that lies within a page's range of ids, but is not on the page, has probably been settled. */
+async function settleUnlisted(reconciler: Reconciler, listed: string[], afterId?: string, upToId?: string) {
+  let query = reconciler.db
+    .selectFrom("cases")
+    .select("operation_id")
+    .where("closed_at", "is", null)
+    .where("operation_id", "<>", sql<string>`all(${listed})`);
+  if (afterId) query = query.where("operation_id", ">", afterId);
+  if (upToId) query = query.where("operation_id", "<=", upToId);
+  const unlisted = (await query.execute()).map(({ operation_id }) => operation_id);
+  while (unlisted.length > 0)
+    await refresh(reconciler, unlisted.splice(0, limits.pageItems), Date.now() + pageTimeoutMs);
+}
+
+/** Asks the ledger where these open cases stand. Returns whether any had changed. */
+export async function refresh(reconciler: Reconciler, ids: string[], deadline: number): Promise<boolean> {
+  if (ids.length === 0) return false;
+  const summaries = await reconciler.bus.request("getSummaries", { ids }, { deadline });
+  const held = new Set(summaries.map(({ operationId }) => operationId));
+  await closeMissing(
+    reconciler,
+    ids.filter((id) => !held.has(id)),
+  );
+  return track(reconciler, summaries);
+}
+
+// A change carries the time at which its transaction began, and may have committed this much later.
+const commitMarginMs = 5000;
+
+/** Learns what became unresolved in one organisation since the last sweep began. */
+export async function catchUp(reconciler: Reconciler, org: string, deadline: number): Promise<void> {
+  const { sinceMs } = await reconciler.db
+    .selectFrom("sweep")
+    .select(sql<number | null>`(extract(epoch from now() - started_at) * 1000)::float8`.as("sinceMs"))
+    .executeTakeFirstOrThrow();
+  const changedWithinMs = sinceMs === null ? undefined : Math.ceil(sinceMs) + commitMarginMs;
+  let cursor: string | undefined;
+  do {
+    const input = { org, changedWithinMs, cursor, limit: limits.pageItems };
+    const page = await reconciler.bus.request("listUnresolved", input, { deadline });
+    await track(reconciler, page.items);
+    cursor = page.nextCursor;
+  } while (cursor);
+}
