@@ -54,7 +54,7 @@ export type Decision =
    * A refused write still carries its `action` whenever that can be worked out, even if the tool is suspended or no
    * longer mapped: a retry must not hear "never sent" about an action that was sent.
    */
-  | ({ verdict: "refused"; refusal: Refusal; subjectMaySee: boolean } & Partial<Resolved>)
+  | ({ verdict: "refused"; refusal: Refusal; subjectMaySee: boolean; checks?: string[] } & Partial<Resolved>)
   /** The caller's key was revoked or has expired since the edge last looked. */
   | { verdict: "unauthenticated" };
 
@@ -64,4 +64,11 @@ export type Standing = {
   connections: Record<string, string>;
   /** Set while its writes are paused, or its tool is suspended or unmapped. Read-backs go on regardless. */
   writesRefused?: Refusal;
+};
+
+/** One answer for a record that is someone else's and for one that does not exist, so that neither gives the other away. */
+export const notTheirs: Refusal = {
+  reason: "not_permitted",
+  next: "explain",
+  say: "That could not be found among this user's records, so nothing was done.",
 };

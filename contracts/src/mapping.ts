@@ -27,6 +27,8 @@ export const mapping = remoteCall.extend({
   rules: z
     .array(z.strictObject({ deny: expression, reason: identifier.optional(), say: sentence.optional() }))
     .optional(),
+  confirmWithin: duration.optional().describe("How long the subject's confirmation token lasts; 10m if left out"),
+  approveWithin: duration.optional().describe("How long staff have to approve; 24h if left out"),
   timeout: duration.default("10s"),
   rateLimit: z
     .strictObject({
@@ -50,6 +52,8 @@ export type MappingVersion = {
   inputSchema: JsonObject;
   /** Every remote tool that the mapping calls, as it was then: by connection, then by name. */
   pinned: Record<string, Record<string, Definition>>;
+  /** The origin of each connection that the mapping uses, as it was then. */
+  origins: Record<string, string>;
   proposedTier?: Tier;
   confirmedBy: Actor;
   confirmedAt: string;

@@ -7,6 +7,8 @@ export type Listing = {
   org: string;
   connection: string;
   url: string;
+  /** The draft connection that was listed. Such a listing changes nothing until a configuration is applied with it. */
+  draft?: string;
   tools: { definition: Definition; proposedTier: Tier }[];
 };
 
