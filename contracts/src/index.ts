@@ -3,6 +3,7 @@ export * from "./call.ts";
 export * from "./case.ts";
 export * from "./config.ts";
 export * from "./connection.ts";
+export * from "./connection-secrets.ts";
 export * from "./credential.ts";
 export * from "./decision.ts";
 export * from "./definition.ts";

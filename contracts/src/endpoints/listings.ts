@@ -10,6 +10,10 @@ export type Listing = {
   /** The draft connection that was listed. Such a listing changes nothing until a configuration is applied with it. */
   draft?: string;
   tools: { definition: Definition; proposedTier: Tier }[];
+  /** Definitions that could not be read, and why. */
+  setAside: { name: string; reason: string }[];
+  /** Rises with the start of each listing, so that a slow one cannot overwrite a later one. */
+  sequence: number;
 };
 
 /** What discovery asks of policy. */
