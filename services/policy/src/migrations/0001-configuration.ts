@@ -7,8 +7,11 @@ export const configurationMigration = sqlMigration(`
     -- Rises with every change that can alter a decision. Replicas compare it with their snapshot's.
     revision integer not null default 0,
     mcp_connections integer not null default 1 check (mcp_connections >= 0),
+    formats text[],
     created_at timestamptz not null default now()
   );
+
+  create table signing_keys (purpose text primary key, secret bytea not null);
 
   -- No foreign key to organisations: a draft is tried out before its organisation exists.
   create table connection_versions (
@@ -18,19 +21,16 @@ export const configurationMigration = sqlMigration(`
     config json not null,
     secrets json not null,
     secret_digests json not null,
-    created_at timestamptz not null default now()
+    created_at timestamptz not null default now(),
+    draft_until timestamptz,
+    draft_listing json
   );
-
-  create table drafts (
-    version_id uuid primary key references connection_versions on delete cascade,
-    listing json,
-    expires_at timestamptz not null default now() + interval '30 minutes'
-  );
+  create index on connection_versions (org) where draft_until is not null;
 
   create table connections (
     org text not null references organisations,
     name text not null,
-    version_id uuid not null references connection_versions,
+    version_id uuid not null unique references connection_versions,
     primary key (org, name)
   );
 
@@ -38,7 +38,8 @@ export const configurationMigration = sqlMigration(`
     org text not null,
     connection text not null,
     digest text not null,
-    tools json not null,
+    sequence double precision not null,
+    content json not null,
     primary key (org, connection),
     foreign key (org, connection) references connections on delete cascade
   );
