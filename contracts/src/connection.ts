@@ -1,13 +1,15 @@
 import { z } from "zod";
-import { auth, type SealedSecret } from "./credential.ts";
+import { auth, type SealedSecret, subjectToken, tls, webUrl } from "./credential.ts";
 import { duration } from "./duration.ts";
 import { providerEvents } from "./provider-events.ts";
 
 export const connection = z.strictObject({
   kind: z.enum(["mcp", "http"]),
-  url: z.url({ protocol: /^https?$/ }).max(2048),
+  url: webUrl,
   enabled: z.boolean().default(false),
   auth: auth.optional(),
+  tls: tls.optional(),
+  subjectToken: subjectToken.optional().describe("Send a signed JWT that names the subject and the operation"),
   openapi: z.string().optional().describe("For kind http: a file next to the configuration, or a URL"),
   rateLimit: z
     .strictObject({
@@ -15,6 +17,7 @@ export const connection = z.strictObject({
       concurrent: z.int().positive().default(8),
     })
     .prefault({}),
+  breakAfter: z.int().positive().optional().describe("Failures in a row that open a breaker; 10 if left out"),
   listEvery: duration.default("5m"),
   events: providerEvents.optional(),
 });
@@ -30,3 +33,12 @@ export type ConnectionVersion = {
   /** By the secret's path in `config`, such as `auth.token`. */
   secrets: Record<string, SealedSecret>;
 };
+
+/** Everywhere that a connection's secrets are sent. They are bound to it, so a change here voids them. */
+export function secretOrigin({ url, auth }: Pick<Connection, "url" | "auth">): string {
+  const urls =
+    auth?.kind === "oauth_client_credentials" || auth?.kind === "oauth_authorization_code"
+      ? [url, auth.issuer, auth.tokenUrl]
+      : [url];
+  return [...new Set(urls.flatMap((each) => (each ? new URL(each).origin : [])))].join(" ");
+}
