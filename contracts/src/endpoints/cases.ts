@@ -87,7 +87,7 @@ export const caseEndpoints = {
     service: "reconciler",
     route: "POST /v1/orgs/:org/cases/export",
     roles: responders,
-    summary: "The matching open cases as CSV, with empty columns for the customer's answers",
+    summary: "The matching open cases as CSV, for the customer to answer. Append later pages to the first",
     input: caseFilter.extend({ cursor: paging.cursor }),
     output: z.object({ csv: z.string(), rows: z.int(), nextCursor: z.string().optional() }),
     timeoutMs: bulkTimeoutMs,

@@ -1,4 +1,5 @@
 import { consumeEvents, type Service } from "@onceward/runtime";
+import { answerHandlers } from "./answers/answers.ts";
 import { runChecks } from "./checks/run-checks.ts";
 import { casesMigration } from "./migrations/0001-cases.ts";
 import { caseworkHandlers } from "./queue/casework.ts";
@@ -23,6 +24,6 @@ export const reconciler: Service = {
     runChecks(context, self);
     context.every("drop old cases", 3_600_000, () => dropOldCasesOnce(self));
 
-    bus.serve({ ...queueHandlers(self), ...caseworkHandlers(self) });
+    bus.serve({ ...queueHandlers(self), ...caseworkHandlers(self), ...answerHandlers(self) });
   },
 };
