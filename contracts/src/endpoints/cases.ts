@@ -2,6 +2,7 @@ import { z } from "zod";
 import { caseDetail, caseSummary, importedRow, importLimits } from "../case.ts";
 import { type Endpoints, flag, pageOf, paging, staff } from "../endpoint.ts";
 import { limits } from "../limits.ts";
+import { alertEndpoints } from "./alerts.ts";
 import { connectionName, id, orgName, text, timestamp } from "../names.ts";
 
 const responders = ["on_call", "administrator"] as const;
@@ -22,6 +23,7 @@ export type CaseFilter = z.infer<typeof caseFilter>;
 const current = z.boolean().describe("False when the ledger did not answer, so that the newest changes may be missing");
 
 export const caseEndpoints = {
+  ...alertEndpoints,
   listCases: {
     service: "reconciler",
     route: "GET /v1/orgs/:org/cases",

@@ -1,4 +1,4 @@
-import type { Actor, Escalation, Tier, WriteState } from "@onceward/contracts";
+import type { Actor, Alert, AlertKind, Escalation, Tier, WriteState } from "@onceward/contracts";
 import type { Bus, Log, StoreContext } from "@onceward/runtime";
 import type { Generated, JSONColumnType, Selectable } from "kysely";
 
@@ -43,12 +43,29 @@ type NotesTable = {
   created_at: Generated<Date>;
 };
 
+type AlertsTable = {
+  id: string;
+  org: string;
+  connection: string;
+  kind: AlertKind;
+  count: number;
+  tools: string[];
+  state: Generated<Alert["state"]>;
+  attempts: Generated<number>;
+  failure: string | null;
+  raised_at: Generated<Date>;
+  due_at: Date;
+};
+
 export type Tables = {
+  alerts: AlertsTable;
+  alerted_events: { id: string; seen_at: Generated<Date> };
   cases: CasesTable;
   notes: NotesTable;
   sweep: { due_at: Date; started_at: Date | null; finished_at: Date | null };
 };
 
+export type AlertRow = Selectable<AlertsTable>;
 export type CaseRow = Selectable<CasesTable>;
 
 /** What every part of the service works with. */

@@ -1,9 +1,10 @@
 import { newId } from "@onceward/runtime";
 import { sql } from "kysely";
+import { fromNow } from "../database-time.ts";
 import type { CaseRow, Reconciler } from "../tables.ts";
 
 // Leases only save work: the ledger stays right even if two replicas check one operation at once.
-const leaseEnd = sql<Date>`now() + interval '6 seconds'`;
+const leaseEnd = fromNow(6000);
 export const renewEveryMs = 2000;
 
 const isDue = sql<boolean>`next_check_at <= now() and (leased_until is null or leased_until < now())`;

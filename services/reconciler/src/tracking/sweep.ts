@@ -1,5 +1,6 @@
 import { limits } from "@onceward/contracts";
 import { sql } from "kysely";
+import { fromNow } from "../database-time.ts";
 import type { Reconciler } from "../tables.ts";
 import { closeMissing } from "./close.ts";
 import { track } from "./track.ts";
@@ -10,8 +11,6 @@ const pageTimeoutMs = 5000;
 /** However long the queue is, sweeping it takes at most about a tenth of the time. */
 const pausePerSweepMs = 10;
 
-const after = (ms: number) => sql<Date>`now() + ${ms} * interval '1 ms'`;
-
 /**
  * Compares the cases with the ledger's unresolved list. Events are faster, but they can be lost with NATS, and a
  * sender that dies sends none. Two sweeps that overlap do no harm.
@@ -20,7 +19,7 @@ export async function sweepOnce(reconciler: Reconciler): Promise<void> {
   const { db, bus } = reconciler;
   const turn = await db
     .updateTable("sweep")
-    .set({ due_at: after(pageTimeoutMs) })
+    .set({ due_at: fromNow(pageTimeoutMs) })
     .where("due_at", "<=", sql<Date>`now()`)
     .returning(sql<Date>`now()`.as("startedAt"))
     .executeTakeFirst();
@@ -43,7 +42,7 @@ export async function sweepOnce(reconciler: Reconciler): Promise<void> {
   const pauseMs = Math.min(maxPauseMs, Math.max(minPauseMs, (performance.now() - began) * pausePerSweepMs));
   await db
     .updateTable("sweep")
-    .set({ due_at: after(Math.round(pauseMs)), started_at: turn.startedAt, finished_at: sql`now()` })
+    .set({ due_at: fromNow(pauseMs), started_at: turn.startedAt, finished_at: sql`now()` })
     .execute();
 }
 
