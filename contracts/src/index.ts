@@ -1,4 +1,5 @@
 export * from "./actor.ts";
+export * from "./alert.ts";
 export * from "./call.ts";
 export * from "./case.ts";
 export * from "./config.ts";
@@ -11,6 +12,7 @@ export * from "./duration.ts";
 export * from "./endpoint.ts";
 export * from "./endpoint-table.ts";
 export * from "./endpoints/access.ts";
+export * from "./endpoints/alerts.ts";
 export * from "./endpoints/audit.ts";
 export * from "./endpoints/calls.ts";
 export * from "./endpoints/cases.ts";

@@ -12,7 +12,10 @@ const ageingThresholds = {
   output: z.array(z.object({ org: z.string(), afterMs: z.number() })),
   timeoutMs: 5000,
 };
-const outboxLag = z.object({ service: z.string(), oldestMs: z.number().optional().describe("Missing if it did not answer") });
+const outboxLag = z.object({
+  service: z.string(),
+  oldestMs: z.number().optional().describe("Missing if it did not answer"),
+});
 
 /** Alerts, and the health of the work that goes on in the background. */
 export const alertEndpoints = {

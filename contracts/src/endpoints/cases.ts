@@ -2,8 +2,8 @@ import { z } from "zod";
 import { caseDetail, caseSummary, importedRow, importLimits } from "../case.ts";
 import { type Endpoints, flag, pageOf, paging, staff } from "../endpoint.ts";
 import { limits } from "../limits.ts";
-import { alertEndpoints } from "./alerts.ts";
 import { connectionName, id, orgName, text, timestamp } from "../names.ts";
+import { alertEndpoints } from "./alerts.ts";
 
 const responders = ["on_call", "administrator"] as const;
 const oneCase = z.strictObject({ org: orgName, id });

@@ -31,7 +31,9 @@ export const reconciler: Service = {
     runChecks(context, self);
     context.every("drop old cases", hourMs, () => dropOldCasesOnce(self));
 
-    await consumeEvents(bus, { name: "alerts", from: "*", topic: "changes" }, ({ events }) => raiseForEvents(self, events));
+    await consumeEvents(bus, { name: "alerts", from: "*", topic: "changes" }, ({ events }) =>
+      raiseForEvents(self, events),
+    );
     context.every("escalate ageing cases", 2000, () => raiseForAgeingOnce(self));
     deliverAlerts(context, self);
     context.every("drop old alerts", hourMs, () => dropOldAlertsOnce(self));

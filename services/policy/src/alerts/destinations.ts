@@ -17,7 +17,10 @@ async function sealUrl(sealer: Sealer, org: string, url: string) {
   // The form that Standard Webhooks libraries take.
   const signingSecret = `whsec_${randomBytes(32).toString("base64")}`;
   const seal = async (secret: string) => JSON.stringify(await sealer.seal(secret, alertBinding(org, origin)));
-  return { signingSecret, columns: { origin, sealed_url: await seal(url), sealed_signing_secret: await seal(signingSecret) } };
+  return {
+    signingSecret,
+    columns: { origin, sealed_url: await seal(url), sealed_signing_secret: await seal(signingSecret) },
+  };
 }
 
 /** Where each organisation's alerts go. Policy seals the destination, and only the invoker can open it. */
@@ -69,7 +72,9 @@ export function alertHandlers({ db, outbox }: Store, sealer: Sealer): Handlers {
 
     async getSealedAlertDestination({ org }) {
       const row = await findDestination(org);
-      return { destination: row && { origin: row.origin, url: row.sealed_url, signingSecret: row.sealed_signing_secret } };
+      return {
+        destination: row && { origin: row.origin, url: row.sealed_url, signingSecret: row.sealed_signing_secret },
+      };
     },
 
     async listAgeingThresholds() {

@@ -14,7 +14,10 @@ export function alertHandlers({ db, bus, outbox }: Reconciler): Handlers {
       const before = decodeCursor(cursor, id);
       let query = db.selectFrom("alerts").selectAll().where("org", "=", org);
       if (before) query = query.where("id", "<", before);
-      const rows = await query.orderBy("id", "desc").limit(limit + 1).execute();
+      const rows = await query
+        .orderBy("id", "desc")
+        .limit(limit + 1)
+        .execute();
       return toPage(rows.map(toAlert), limit, (alert) => alert.id);
     },
 

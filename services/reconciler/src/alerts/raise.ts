@@ -69,7 +69,10 @@ export async function raiseForEvents({ db }: Reconciler, events: TrailEvent[]): 
       .returning("id")
       .execute();
     const fresh = new Set(inserted.map(({ id }) => id));
-    await raise(trx, causes.filter(({ id }) => fresh.has(id)));
+    await raise(
+      trx,
+      causes.filter(({ id }) => fresh.has(id)),
+    );
   });
 }
 
@@ -93,7 +96,10 @@ export async function raiseForAgeingOnce({ bus, db, outbox }: Reconciler): Promi
       ))
       returning *`.execute(trx);
     for (const row of rows) emit(caseEvent("case.escalated", row, { reason: "overdue" }));
-    await raise(trx, rows.map(({ org, connection, tool }) => ({ org, connection, tool, kind: "ageing_case" })));
+    await raise(
+      trx,
+      rows.map(({ org, connection, tool }) => ({ org, connection, tool, kind: "ageing_case" })),
+    );
     return rows.length === batchSize ? "more" : undefined;
   });
 }

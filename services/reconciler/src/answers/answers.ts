@@ -18,7 +18,12 @@ const reportingMs = 20_000;
 export function answerHandlers(reconciler: Reconciler): Handlers {
   const { bus, outbox } = reconciler;
 
-  async function apply(org: string, answer: CustomerAnswer, dryRun: boolean, { actor }: RequestInfo): Promise<Judgement> {
+  async function apply(
+    org: string,
+    answer: CustomerAnswer,
+    dryRun: boolean,
+    { actor }: RequestInfo,
+  ): Promise<Judgement> {
     const { operationId: id, outcome, evidence: reason, evidenceVersion } = answer;
     const judgement = judgeAnswer(answer, await bus.request("getOperation", { org, id }));
     if (dryRun || judgement.result !== "would_resolve") return judgement;

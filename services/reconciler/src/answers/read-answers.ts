@@ -21,7 +21,11 @@ const outcomes = new Map<string, CustomerAnswer["outcome"]>([
   ...["no", "n", "false", "0", "not_applied"].map((word) => [word, "not_applied"] as const),
 ]);
 
-const asKey = (cell: string) => cell.trim().toLowerCase().replace(/[\s-]+/g, "_");
+const asKey = (cell: string) =>
+  cell
+    .trim()
+    .toLowerCase()
+    .replace(/[\s-]+/g, "_");
 const quoted = (cell: string) => JSON.stringify(cell.slice(0, 60));
 const badFile = (detail: string) => new Problem(400, "invalid_input", detail);
 
@@ -87,7 +91,8 @@ function readRow(row: number, cells: Cells): CustomerAnswer | ImportedRow {
 /** Of rows that agree about one operation, the first counts. If they disagree, none does. */
 function withoutRepeats(rows: (CustomerAnswer | ImportedRow)[]): (CustomerAnswer | ImportedRow)[] {
   const firstRows = new Map<string, number>();
-  for (const row of rows.toReversed()) if (!("result" in row)) firstRows.set(`${row.operationId} ${row.outcome}`, row.row);
+  for (const row of rows.toReversed())
+    if (!("result" in row)) firstRows.set(`${row.operationId} ${row.outcome}`, row.row);
 
   return rows.map((answer) => {
     if ("result" in answer) return answer;

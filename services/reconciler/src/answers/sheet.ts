@@ -32,8 +32,9 @@ const maxCellCharacters = 1000;
  * or a tab, the spreadsheet also starts new cells and rows inside our quotes, so those places get one too.
  */
 export function inertCell(text: string): string {
-  const cut = text.length > maxCellCharacters ? `${text.slice(0, maxCellCharacters).replace(/\p{Surrogate}$/u, "")}…` : text;
-  return cut.replace(/(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g, "$1'");
+  const cut =
+    text.length > maxCellCharacters ? `${text.slice(0, maxCellCharacters).replace(/\p{Surrogate}$/u, "")}…` : text;
+  return cut.replace(/(?<=^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g, "'");
 }
 
 const line = (cells: string[]) => `${Papa.unparse([cells])}\r\n`;
