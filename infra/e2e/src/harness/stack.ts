@@ -36,7 +36,8 @@ const hostAndPort = (address: string) => (address.includes("://") ? new URL(addr
 /** Runs the real CLI bundle on real servers. Set ONCEWARD_TEST_LOGS=1 to watch its logs. */
 export async function startStack(options: StackOptions = {}) {
   const { replicas, proxied, split = replicas !== undefined } = options;
-  const [bundle, servers, port] = await Promise.all([testBundle(options.plugins), startServers(options), freePort()]);
+  const port = options.env?.ONCEWARD_PORT ?? (await freePort());
+  const [bundle, servers] = await Promise.all([testBundle(options.plugins), startServers(options)]);
   const url = `http://127.0.0.1:${port}`;
   const shared = {
     ONCEWARD_LOG_LEVEL: cleanEnv.ONCEWARD_LOG_LEVEL ?? "info",
