@@ -23,3 +23,5 @@ export function outcomeNotKnown(problem: Problem): Problem {
 
 /** A whole call as it is sent: its arguments, and room for its context. */
 export const maxCallBytes = limits.argumentBytes + 64 * 1024;
+
+export const eventStreamRoute = "/v1/orgs/:org/events/stream";

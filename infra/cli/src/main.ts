@@ -2,6 +2,7 @@ import { version } from "@onceward/contracts";
 import { Command } from "commander";
 import { settingsHelp } from "./api.ts";
 import { addAccessCommands } from "./commands/access.ts";
+import { addAlertCommands } from "./commands/alert.ts";
 import { addAuditCommands } from "./commands/audit.ts";
 import { addCallCommands } from "./commands/call.ts";
 import { addCaseCommands } from "./commands/case.ts";
@@ -32,6 +33,7 @@ addProposalCommands(program);
 addCallCommands(program);
 addOperationCommands(program);
 addCaseCommands(program);
+addAlertCommands(program);
 addAccessCommands(program);
 addAuditCommands(program);
 

@@ -2,8 +2,10 @@ import { readSettings, type Service } from "@onceward/runtime";
 import { z } from "zod";
 import { createAuthenticator } from "./access/authenticator.ts";
 import { serveEndpoints } from "./http/serve-endpoints.ts";
+import { serveEventStream } from "./http/serve-event-stream.ts";
 import { serveHealth } from "./http/serve-health.ts";
 import { createServer } from "./http/server.ts";
+import { serveMcp } from "./mcp/serve-mcp.ts";
 import { servePages } from "./pages/serve-pages.ts";
 
 export const edge: Service = {
@@ -12,15 +14,19 @@ export const edge: Service = {
     const settings = readSettings(context.env, {
       ONCEWARD_HOST: z.string().default("127.0.0.1"),
       ONCEWARD_PORT: z.coerce.number().int().min(1).max(65_535).default(8080),
+      ONCEWARD_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional(),
     });
+    const { ONCEWARD_HOST: host, ONCEWARD_PORT: port, ONCEWARD_PUBLIC_URL: publicUrl } = settings;
     const server = createServer(context);
     const authenticator = createAuthenticator(context.bus);
 
     serveHealth(server, context);
     serveEndpoints(server, context, authenticator);
+    serveEventStream(server, context, authenticator);
+    serveMcp(server, context, authenticator, publicUrl);
     server.register(servePages);
 
     context.onStop(() => server.close());
-    await server.listen({ host: settings.ONCEWARD_HOST, port: settings.ONCEWARD_PORT });
+    await server.listen({ host, port });
   },
 };

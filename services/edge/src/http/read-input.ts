@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, Problem } from "@onceward/contracts";
+import { isJsonObject, type Json, Problem } from "@onceward/contracts";
 import { parseJson } from "@onceward/json";
 import type { FastifyRequest } from "fastify";
 
@@ -6,14 +6,13 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 const jsonMediaType = /^application\/([\w.-]+\+)?json\s*(;|$)/i;
 
 /** No body at all reads as an empty object. */
-export function readJsonBody({ body, headers }: FastifyRequest, maxDepth?: number): JsonObject {
+export function readJsonBody({ body, headers }: FastifyRequest, maxDepth?: number): Json {
   if (!(body instanceof Buffer) || body.length === 0) return {};
   if (!jsonMediaType.test(headers["content-type"] ?? "")) {
     throw new Problem(415, "unsupported_media_type", "Send the body as JSON, with Content-Type: application/json.");
   }
   const parsed = parseJson(decode(body), { inexactNumbers: "refuse", maxDepth });
   if (!parsed.ok) throw new Problem(400, parsed.cause === "syntax" ? "invalid_json" : parsed.cause, parsed.detail);
-  if (!isJsonObject(parsed.value)) throw new Problem(400, "invalid_json", "Expected a JSON object");
   return parsed.value;
 }
 
@@ -26,9 +25,10 @@ function decode(body: Buffer): string {
 }
 
 /** Roles were checked for the path, so a body or query that names anything else is refused. */
-export function withPathParameters(given: object, parameters: Record<string, string>): object {
+export function withPathParameters(given: unknown, parameters: Record<string, string>): object {
+  if (!isJsonObject(given)) throw new Problem(400, "invalid_json", "Expected a JSON object");
   for (const [name, value] of Object.entries(parameters)) {
-    if (Object.hasOwn(given, name) && Reflect.get(given, name) !== value) {
+    if (Object.hasOwn(given, name) && given[name] !== value) {
       throw Problem.invalid([{ path: [name], message: "Differs from the path" }]);
     }
   }

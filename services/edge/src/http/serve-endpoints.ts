@@ -23,11 +23,12 @@ declare module "fastify" {
 type Parameters = { Params: Record<string, string> };
 
 const everyday = { bodyLimit: maxCallBytes, maxDepth: limits.jsonDepth };
-const configuration = { bodyLimit: 48 * 1024 * 1024, maxDepth: 4 * limits.jsonDepth };
+const large = { bodyLimit: 48 * 1024 * 1024, maxDepth: 4 * limits.jsonDepth };
 
-/** Only those who configure an organisation send large bodies: its mappings, and OpenAPI documents. */
-function bodyLimitsOf({ roles }: PublicEndpoint) {
-  return roles !== "anyone" && roles.every((role) => role === "administrator") ? configuration : everyday;
+/** Only staff send large bodies: configuration, OpenAPI documents, and a provider's answers to many cases. */
+function bodyLimitsOf({ name, roles }: PublicEndpoint) {
+  const configures = roles !== "anyone" && roles.every((role) => role === "administrator");
+  return configures || name === "importCaseAnswers" ? large : everyday;
 }
 
 export const apiHeaders = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
@@ -52,7 +53,7 @@ export function serveEndpoints(server: FastifyInstance, { bus }: ServiceContext,
         request.actor = principal.actor;
       },
       async handler(request, reply) {
-        const given = hasBody ? readJsonBody(request, maxDepth) : (request.query as object);
+        const given = hasBody ? readJsonBody(request, maxDepth) : request.query;
         const input = withPathParameters(given, request.params) as never;
         reply.headers(apiHeaders);
         const { actor } = request;

@@ -3,7 +3,8 @@ import helmet from "@fastify/helmet";
 import staticFiles from "@fastify/static";
 import type { FastifyInstance } from "fastify";
 
-const consoleFolder = fileURLToPath(new URL("./console/", import.meta.url));
+// In the bundle this code is in dist/chunks.
+const consoleFolder = fileURLToPath(new URL("../console/", import.meta.url));
 
 /** What people open in a browser. Nothing inline runs, nothing loads from elsewhere, and nobody may frame it. */
 export async function servePages(server: FastifyInstance): Promise<void> {
