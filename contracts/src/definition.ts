@@ -1,12 +1,33 @@
 import { z } from "zod";
 import { jsonObject } from "./json.ts";
 
-/** Where the arguments of an OpenAPI operation go. Names are the wire's; values name an argument. */
+/**
+ * How a list or an object is written into a query or a form. Without one, a list repeats its name and an object is
+ * written as `name[key]`. `indexed` writes `name[0]`; `spread` makes each of an object's keys a name of its own.
+ */
+export const valueStyle = z.enum(["comma", "space", "pipe", "indexed", "spread", "json"]);
+export type ValueStyle = z.infer<typeof valueStyle>;
+
+/** Where the arguments of an OpenAPI operation go. Each `name` is the wire's. */
 export const httpBinding = z.object({
   method: z.string(),
   path: z.string(),
-  parameters: z.array(z.object({ argument: z.string(), name: z.string(), in: z.enum(["path", "query", "header"]) })),
-  body: z.object({ argument: z.string(), encoding: z.enum(["json", "form"]) }).optional(),
+  parameters: z.array(
+    z.object({
+      argument: z.string(),
+      name: z.string(),
+      in: z.enum(["path", "query", "header"]),
+      style: valueStyle.optional(),
+    }),
+  ),
+  body: z
+    .object({
+      argument: z.string(),
+      encoding: z.enum(["json", "form"]),
+      mediaType: z.string().optional(),
+      styles: z.record(z.string(), valueStyle).optional(),
+    })
+    .optional(),
 });
 export type HttpBinding = z.infer<typeof httpBinding>;
 

@@ -1,0 +1,4 @@
+export { type BuiltRequest, buildRequest, type RequestSource } from "./build-request.ts";
+export { checkRequest } from "./check-request.ts";
+export { isReservedHeader } from "./headers.ts";
+export { checkPath } from "./path.ts";

@@ -1,0 +1,1 @@
+export function serveHooks(_invoker: unknown): void {}
