@@ -30,7 +30,8 @@ export function buildRequest(source: RequestSource): BuiltRequest {
 }
 
 function givenValues({ call, scope, modelArguments = {} }: RequestSource): JsonObject {
-  if (!call.request) return call.arguments ? (filled("arguments", call.arguments, scope) as JsonObject) : modelArguments;
+  if (!call.request)
+    return call.arguments ? (filled("arguments", call.arguments, scope) as JsonObject) : modelArguments;
   const { method: _method, path: _path, ...parts } = call.request;
   return filled("request", parts as Template, scope) as JsonObject;
 }

@@ -2,7 +2,8 @@ import type { Json } from "@onceward/contracts";
 import { Unbuildable } from "./unbuildable.ts";
 
 const credentials = /^(authorization|cookie|(x-)?(api-?key|(auth|access)-token))$/;
-const framing = /^(connection|content-(length|encoding)|accept-encoding|transfer-encoding|te|trailer|upgrade|expect|keep-alive)$/;
+const framing =
+  /^(connection|content-(length|encoding)|accept-encoding|transfer-encoding|te|trailer|upgrade|expect|keep-alive)$/;
 const routing = /^((x-)?host|forwarded|x-real-ip|x-(original|rewrite)-ur[il]|x-(http-)?method(-override)?)$/;
 const families = /^(proxy|x-forwarded|mcp|onceward)-/;
 const token = /^[a-z0-9][\w!#$%&'*+.^`|~-]*$/i;
