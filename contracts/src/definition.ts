@@ -28,6 +28,7 @@ export const httpBinding = z.object({
       styles: z.record(z.string(), valueStyle).optional(),
     })
     .optional(),
+  idempotencyHeader: z.string().optional().describe("The header for an idempotency key. It is never an argument"),
 });
 export type HttpBinding = z.infer<typeof httpBinding>;
 

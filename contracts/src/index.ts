@@ -37,6 +37,7 @@ export * from "./operation.ts";
 export * from "./output.ts";
 export * from "./platform-event.ts";
 export * from "./problem.ts";
+export * from "./proposal.ts";
 export * from "./provider-events.ts";
 export * from "./remote-call.ts";
 export * from "./routes.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { definition } from "../definition.ts";
 import { type Endpoints, pageOf, paging, staff } from "../endpoint.ts";
-import { connectionName, orgName, text, timestamp } from "../names.ts";
+import { connectionName, id, orgName, text, timestamp } from "../names.ts";
 import { proposal } from "../proposal.ts";
 
 const connection = z.strictObject({ org: orgName, name: connectionName });
@@ -18,6 +18,7 @@ export const discoveryEndpoints = {
     summary: "List a connection's tools now. Answers once the listing is stored and drift applied",
     input: connection.extend({
       document: z.string().optional().describe("The OpenAPI text, for a connection whose `openapi` is a file"),
+      draft: id.optional().describe("A connection version that `apply` is trying. Its listing goes to policy alone"),
     }),
     output: z.object({ tools: z.int(), suspended: z.array(z.string()), setAside }),
     timeoutMs: 180_000,
