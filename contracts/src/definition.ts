@@ -40,6 +40,7 @@ export const definition = z.object({
   inputSchema: jsonObject,
   outputSchema: jsonObject.optional(),
   annotations: jsonObject.optional(),
+  execution: jsonObject.optional(),
   http: httpBinding.optional(),
 });
 export type Definition = z.infer<typeof definition>;

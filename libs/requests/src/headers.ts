@@ -1,18 +1,14 @@
-import type { Json } from "@onceward/contracts";
+import { isTransportHeader, type Json } from "@onceward/contracts";
 import { Unbuildable } from "./unbuildable.ts";
 
 const credentials = /^(authorization|cookie|(x-)?(api-?key|(auth|access)-token))$/;
-const framing =
-  /^(connection|content-(length|encoding)|accept-encoding|transfer-encoding|te|trailer|upgrade|expect|keep-alive)$/;
-const routing = /^((x-)?host|forwarded|x-real-ip|x-(original|rewrite)-ur[il]|x-(http-)?method(-override)?)$/;
-const families = /^(proxy|x-forwarded|mcp|onceward)-/;
 const token = /^[a-z0-9][\w!#$%&'*+.^`|~-]*$/i;
 
 /** Headers that carry a credential, frame the message, or tell a proxy where it goes. No mapping sets one. */
 export function isReservedHeader(name: string): boolean {
   // CGI-style servers read both spellings as one header.
   const spelling = name.toLowerCase().replaceAll("_", "-");
-  return [credentials, framing, routing, families].some((kind) => kind.test(spelling));
+  return credentials.test(spelling) || isTransportHeader(spelling);
 }
 
 export function checkHeaderName(name: string): string | undefined {
