@@ -12,7 +12,7 @@ export function judgeAnswer(answer: CustomerAnswer, receipt: Receipt): Judgement
   }
   if (!receipt.remedies.resolve.possible) return { result: "refused", detail: receipt.remedies.resolve.why };
   if (!stepInDoubt(receipt)) {
-    return { result: "refused", detail: "No step is in doubt. Continue it, compensate it, or leave it partial." };
+    return { result: "refused", detail: "It is partly done, which a yes or no cannot settle. Open the case." };
   }
   return { result: "would_resolve" };
 }

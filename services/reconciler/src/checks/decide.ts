@@ -39,5 +39,6 @@ function escalationOf(result: CheckResult, history: History, nowMs: number): Esc
   if (underWay || mayResend(result, history) || (interrupted && remedies.continue.possible)) return null;
   if (remedies.resend.possible) return "resends_exhausted";
   if (remedies.read_back.possible) return null;
-  return state === "unknown" && result.reason !== "contradicted" ? "no_read_back" : "needs_decision";
+  if (state !== "unknown" || result.reason === "contradicted") return "needs_decision";
+  return history.resends > 0 ? "resends_exhausted" : "no_read_back";
 }

@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Action } from "./actions.ts";
+import { type Chance, pick } from "./chance.ts";
+import type { Call, Reply } from "./checker/history.ts";
+import { org } from "./configuration.ts";
+
+type Answer = Reply & { confirmation?: { token: string } };
+type Gateway = { edgeUrls: string[]; key: string };
+
+const patienceMs = 4000;
+const maxTries = 12;
+const wordings = ["The customer asked for this", "As requested", "Trying again, sorry", "Please do this now"];
+
+/**
+ * The worst caller that Onceward has to expect. Every try has a fresh idempotency key and conversation, and most are
+ * reworded. It tries again when told to hold, sometimes calls twice at once, and sometimes repeats a success.
+ */
+export function createAgent({ edgeUrls, key }: Gateway, chance: Chance) {
+  const calls: Call[] = [];
+
+  async function call(action: Action, id: string, note: string, confirmation?: string): Promise<Answer | undefined> {
+    const body = {
+      tool: action.tool,
+      arguments: { action: action.id, account: action.account, note },
+      context: { subject: { id: action.subject, verified: true }, conversationId: id, confirmation },
+      idempotencyKey: id,
+    };
+    const startedAt = performance.now();
+    const reply = await fetch(`${pick(edgeUrls, chance("edge", id))}/v1/orgs/${org}/calls`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${key}`, "content-type": "application/json" },
+      body: JSON.stringify(body),
+      signal: AbortSignal.timeout(patienceMs),
+    })
+      .then(async (response) => {
+        const answer = (await response.json()) as Answer;
+        return response.ok ? answer : undefined;
+      })
+      .catch(() => undefined);
+    calls.push({ id, action: action.id, tool: action.tool, note, startedAt, endedAt: performance.now(), reply });
+    return reply?.confirmation && !confirmation
+      ? call(action, `${id}-confirmed`, note, reply.confirmation.token)
+      : reply;
+  }
+
+  async function pursue(action: Action): Promise<void> {
+    let note = "";
+    for (let nth = 1; nth <= maxTries; nth++) {
+      const id = `${action.id}-${nth}`;
+      const worded = (id: string) => `${pick(wordings, chance("wording", id))} (${id})`;
+      if (!note || chance("reword", id) < 0.7) note = worded(id);
+      const twin = chance("twin", id) < 0.1 && call(action, `${id}-twin`, worded(`${id}-twin`));
+      const [answer] = await Promise.all([call(action, id, note), twin]);
+      if (chance("again", id) >= urgeToRetry(answer)) return;
+      await sleep(chance("wait", id) * 300 * nth);
+    }
+  }
+
+  return { calls, pursue };
+}
+
+function urgeToRetry(answer: Answer | undefined): number {
+  if (answer?.state === "confirmed_success" || answer?.reason === "possible_duplicate") return 0.15;
+  const toldToHold = answer?.related || ["unknown", "in_progress", "partial"].includes(answer?.state ?? "");
+  return toldToHold ? 0.6 : 1;
+}
