@@ -38,6 +38,8 @@ async function forAWhile(ms: number, begin: () => void, end: () => void): Promis
   begin();
   await sleep(ms);
   end();
+  // Otherwise two pauses in a row would make one that is longer than the configuration allows for.
+  await sleep(500);
 }
 
 function faultKinds(stack: Stack, provider: Provider): Record<string, (random: (label: string) => number) => Fault> {

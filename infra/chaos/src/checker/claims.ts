@@ -22,7 +22,7 @@ function claimsOf({ calls, receipts, trail }: History): Claim[] {
     const related = { ...reply.related, source: `the related operation in the reply to ${id}`, from, until };
     // Only a possible duplicate is said to be this very action. One that blocks it is another.
     const same = reply.reason === "possible_duplicate" ? { action, tool } : { tool: toolOf.get(related.operationId) };
-    return [{ ...related, ...same }];
+    return [own, { ...related, ...same }];
   });
   const rows = trail.flatMap(({ id, operationId, state }) =>
     operationId && state

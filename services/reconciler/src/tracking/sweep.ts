@@ -6,10 +6,10 @@ import { closeMissing } from "./close.ts";
 import { track } from "./track.ts";
 
 const minPauseMs = 2000;
-const maxPauseMs = 30_000;
+const maxPauseMs = 15_000;
 const pageTimeoutMs = 5000;
-/** However long the queue is, sweeping it takes at most about a tenth of the time. */
-const pausePerSweepMs = 10;
+/** A long queue is swept less often, so that sweeping takes about a fifth of the time at most. */
+const pausePerSweepMs = 4;
 
 /**
  * Compares the cases with the ledger's unresolved list. Events are faster, but they can be lost with NATS, and a
