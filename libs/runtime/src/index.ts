@@ -1,6 +1,8 @@
 export { v7 as newId } from "uuid";
 export { type BatchOptions, batched } from "./batched.ts";
-export type { Bus, Handlers, RequestInfo } from "./bus/bus.ts";
+export type { Bus } from "./bus/bus.ts";
+export type { RequestInfo } from "./bus/requester.ts";
+export type { Handlers } from "./bus/responder.ts";
 export type { Delivery, StreamSpec } from "./bus/streams.ts";
 export { crashPoint } from "./crash-point.ts";
 export { decodeCursor, toPage } from "./cursor.ts";

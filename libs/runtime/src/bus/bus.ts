@@ -1,39 +1,12 @@
-import {
-  type Actor,
-  type Endpoint,
-  type EndpointName,
-  endpoints,
-  type InputOf,
-  internalSubjects,
-  type OutputOf,
-  type ParsedInputOf,
-  Problem,
-  type ProblemDetails,
-  parseInput,
-  type ServiceName,
-  serviceActor,
-} from "@onceward/contracts";
-import { ErrorCode, Events, headers, type NatsError, type Subscription } from "nats";
+import { type EndpointName, internalSubjects, type ServiceName } from "@onceward/contracts";
+import { Events, headers, type Subscription } from "nats";
 import type { Log } from "../log.ts";
-import { decode, encode } from "./codec.ts";
 import { connectNats } from "./connect.ts";
+import { openRequester } from "./requester.ts";
+import { type Handlers, type Message, openResponder } from "./responder.ts";
 import { type ConsumerSpec, consume, type Delivery, ensureStream, type StreamSpec } from "./streams.ts";
 
-/** Who asks, and until when (in epoch milliseconds) they will wait. */
-export type RequestInfo = { actor: Actor; deadline: number };
-
-export type Handlers = {
-  [Name in EndpointName]?: (input: ParsedInputOf<Name>, request: RequestInfo) => Promise<OutputOf<Name>>;
-};
-
-type Message = { subject: string; data: Uint8Array; reply?: string };
-type Envelope = RequestInfo & { input: unknown };
-type Outcome = { output: unknown } | { problem: ProblemDetails };
-
 export type Bus = Awaited<ReturnType<typeof openBus>>;
-
-const defaultTimeoutMs = 15_000;
-const maxRequestsInFlight = 2048;
 
 /** A service's connection to NATS. No other folder imports the client library. */
 export async function openBus(url: string, service: ServiceName, log: Log) {
@@ -42,8 +15,9 @@ export async function openBus(url: string, service: ServiceName, log: Log) {
   const subscriptions: Subscription[] = [];
   const inFlight = new Set<Promise<unknown>>();
   const reconnectListeners: (() => void)[] = [];
-  const self = serviceActor(service);
+  const { respond, toProblem } = openResponder(nats, service, log);
   let connected = true;
+  const isConnected = () => connected && !nats.isClosed();
 
   void (async () => {
     for await (const { type, data } of nats.status()) {
@@ -77,61 +51,19 @@ export async function openBus(url: string, service: ServiceName, log: Log) {
     return () => subscription.unsubscribe();
   }
 
-  /** What to tell the caller about an error. Anything but a `Problem` is logged, and its text withheld. */
-  function toProblem(err: unknown, endpoint: string): Problem {
-    if (err instanceof Problem) return err;
-    log.error({ err, endpoint }, "a request failed");
-    return new Problem(503, "unavailable", `The ${service} service could not finish the request.`);
-  }
-
-  async function answer(name: EndpointName, handler: Handlers[EndpointName], data: Uint8Array): Promise<Uint8Array> {
-    try {
-      if (inFlight.size > maxRequestsInFlight) throw new Problem(503, "overloaded", `The ${service} service is busy.`);
-      const { input, ...request } = await decode<Envelope>(data);
-      if (Date.now() > request.deadline) throw new Problem(504, "timed_out", "The request arrived after its deadline.");
-      return await encode({ output: await handler?.(parseInput(endpoints[name].input, input) as never, request) });
-    } catch (err) {
-      return encode({ problem: toProblem(err, name) });
-    }
-  }
-
   return {
     subscribe,
     toProblem,
-    isConnected: () => connected,
-
-    /** Throws a `Problem`: the handler's own, or a 503 or 504 if the service did not answer. */
-    async request<Name extends EndpointName>(
-      name: Name,
-      input: InputOf<Name>,
-      { actor = self, ...options }: Partial<RequestInfo> = {},
-    ): Promise<OutputOf<Name>> {
-      const { service: target, timeoutMs = defaultTimeoutMs }: Endpoint = endpoints[name];
-      if (!connected) throw new Problem(503, "unavailable", "NATS cannot be reached.");
-      const now = Date.now();
-      const deadline = Math.min(now + timeoutMs, options.deadline ?? Number.POSITIVE_INFINITY);
-      const request = await encode({ actor, deadline, input } satisfies Envelope);
-      const reply = await nats
-        .request(internalSubjects.request(target, name), request, { timeout: Math.max(1, deadline - now) })
-        .catch(({ code }: NatsError) => {
-          if (code === ErrorCode.Timeout) throw new Problem(504, "timed_out", `The ${target} service did not answer.`);
-          if (code === ErrorCode.MaxPayloadExceeded)
-            throw new Problem(413, "too_large", "Raise NATS's max_payload to 8MB.");
-          throw new Problem(503, "unavailable", `The ${target} service cannot be reached.`);
-        });
-      const outcome = await decode<Outcome>(reply.data);
-      if ("problem" in outcome) throw Problem.from(outcome.problem);
-      return outcome.output as OutputOf<Name>;
-    },
+    isConnected,
+    request: openRequester(nats, service, isConnected),
 
     serve(handlers: Handlers): void {
       for (const [name, handler] of Object.entries(handlers)) {
-        const respond = async ({ reply, data }: Message) => {
-          // The requester picks the reply subject, and NATS would let the answer land anywhere.
-          if (!reply?.startsWith(internalSubjects.inboxes)) return;
-          nats.publish(reply, await answer(name as EndpointName, handler, data));
-        };
-        subscribe(internalSubjects.request(service, name), respond, service);
+        subscribe(
+          internalSubjects.request(service, name),
+          (message) => respond(name as EndpointName, handler, message),
+          service,
+        );
       }
     },
 

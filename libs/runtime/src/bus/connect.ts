@@ -1,11 +1,11 @@
-import { internalSubjects, type ServiceName } from "@onceward/contracts";
+import { internalSubjects, limits, type ServiceName } from "@onceward/contracts";
 import { connect, type NatsConnection } from "nats";
 
 /** `urls` is one `nats://user:password@host:port`, or one per cluster node with commas between. */
-export function connectNats(urls: string, service: ServiceName): Promise<NatsConnection> {
+export async function connectNats(urls: string, service: ServiceName): Promise<NatsConnection> {
   const servers = urls.split(",").map((url) => new URL(url.trim()));
   const { username, password, protocol } = servers[0] as URL;
-  return connect({
+  const nats = await connect({
     servers: servers.map(({ host }) => host),
     ...(username && { user: decodeURIComponent(username), pass: decodeURIComponent(password) }),
     ...(protocol === "tls:" && { tls: {} }),
@@ -14,7 +14,8 @@ export function connectNats(urls: string, service: ServiceName): Promise<NatsCon
     maxReconnectAttempts: -1,
     reconnectTimeWait: 250,
     pingInterval: 10_000,
-    // Otherwise each request captures a stack trace.
-    noAsyncTraces: true,
   });
+  if ((nats.info?.max_payload ?? 0) >= limits.messageBytes) return nats;
+  await nats.close();
+  throw new Error(`its max_payload must be at least ${limits.messageBytes} bytes`);
 }
