@@ -32,12 +32,14 @@ export type Attempt = z.infer<typeof attempt>;
 export const stepState = z.enum([
   "waiting",
   "sending",
+  "resending",
   "not_sent",
   "pending",
   "verifying",
   "unknown",
   "succeeded",
   "failed",
+  "not_applied",
   "mixed",
   "contradicted",
 ]);

@@ -7,6 +7,8 @@ export type Topic = "calls" | "changes";
 export const platformSubjects = {
   call: (org: string) => `onceward.v1.call.${org}`,
   queuedCall: (org: string) => `onceward.v1.queue.${org}`,
+  /** The catalogue, receipts and claims, for a platform that speaks only NATS. */
+  request: (org: string, endpoint: string) => `onceward.v1.request.${org}.${endpoint}`,
   events: (org: string) => `onceward.v1.events.${org}`,
   inboxPrefix: (org: string) => `onceward.v1.inbox.${org}`,
 };

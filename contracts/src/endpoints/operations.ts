@@ -119,7 +119,7 @@ export const operationEndpoints = {
   },
   listUnresolved: {
     service: "invoker",
-    summary: "Unresolved operations in the order of their ids, for the reconciler's sweep",
+    summary: "Unresolved operations by organisation and age, for the reconciler's sweep",
     input: z.object({ org: orgName.optional(), changedWithinMs: z.number().optional(), ...paging }),
     output: pageOf(operationSummary),
   },

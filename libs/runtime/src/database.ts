@@ -6,12 +6,29 @@ import { SettingsError } from "./settings.ts";
 
 export type Database<Tables> = { db: Kysely<Tables>; pool: pg.Pool };
 
+export type StoreOptions = {
+  /**
+   * For a service whose every query is a lookup by key. A prepared statement keeps the plan that it got while its
+   * table was small, and would go on scanning that table until the next ANALYZE, however fast it grew.
+   */
+  indexesOnly?: boolean;
+};
+
+const indexPlans = "-c enable_seqscan=off -c enable_hashjoin=off -c enable_mergejoin=off";
+
 /** Connects a service to its own schema. */
-export function openDatabase<Tables>(url: string, service: ServiceName, log: Log): Database<Tables> {
+export function openDatabase<Tables>(
+  url: string,
+  service: ServiceName,
+  log: Log,
+  { indexesOnly }: StoreOptions,
+): Database<Tables> {
   const pool = new pg.Pool({
     connectionString: url,
     application_name: `onceward-${service}`,
-    options: `-c search_path=${service} -c jit=off`,
+    options: `-c search_path=${service} -c jit=off ${indexesOnly ? indexPlans : ""}`,
+    // Queries that are issued together share one round trip.
+    pipeline: true,
     max: 8,
     keepAlive: true,
     connectionTimeoutMillis: 5000,

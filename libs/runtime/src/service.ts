@@ -3,7 +3,7 @@ import type { ServiceName } from "@onceward/contracts";
 import type { Migration } from "kysely";
 import { z } from "zod";
 import { type Bus, openBus } from "./bus/bus.ts";
-import { type Database, migrate, openDatabase, requireDurableCommits } from "./database.ts";
+import { type Database, migrate, openDatabase, requireDurableCommits, type StoreOptions } from "./database.ts";
 import { createLog, type Log } from "./log.ts";
 import { type Outbox, openOutbox, outboxMigration } from "./outbox.ts";
 import { type Env, readSettings, SettingsError } from "./settings.ts";
@@ -19,14 +19,18 @@ export type ServiceContext = {
   /** Runs when the service stops, after its requests and passes have finished. */
   onStop(release: () => unknown): void;
   /** Connects to the service's own schema, brings it up to date, and starts its outbox. */
-  openStore<Tables>(migrations: Record<string, Migration>): Promise<StoreContext<Tables>>;
+  openStore<Tables>(migrations: Record<string, Migration>, options?: StoreOptions): Promise<StoreContext<Tables>>;
 };
 
 export type StoreContext<Tables> = Database<Tables> & { outbox: Outbox<Tables> };
 
 export type Service = { name: ServiceName; start(context: ServiceContext): Promise<void> };
 
-export type RunningService = { stop(): Promise<void> };
+export type RunningService = {
+  /** Throws, naming the cause, unless the service could do its work now. */
+  checkReady(): Promise<void>;
+  stop(): Promise<void>;
+};
 
 /** Resolves once the service answers requests. */
 export async function startService({ name, start }: Service, env: Env): Promise<RunningService> {
@@ -36,6 +40,7 @@ export async function startService({ name, start }: Service, env: Env): Promise<
   });
   const bus = await openBus(ONCEWARD_NATS_URL, name, log).catch(cannotUse("NATS", "ONCEWARD_NATS_URL"));
   const stopping = new AbortController();
+  let pool: Database<unknown>["pool"] | undefined;
   const loops: Promise<void>[] = [];
   const releases: (() => unknown)[] = [];
 
@@ -53,13 +58,14 @@ export async function startService({ name, start }: Service, env: Env): Promise<
     stopping: stopping.signal,
     every: (pass, intervalMs, run) => void loops.push(loop(pass, intervalMs, run)),
     onStop: (release) => void releases.unshift(release),
-    async openStore<Tables>(migrations: Record<string, Migration>) {
+    async openStore<Tables>(migrations: Record<string, Migration>, options: StoreOptions = {}) {
       const { ONCEWARD_POSTGRES_URL } = readSettings(env, {
         ONCEWARD_POSTGRES_URL: z
           .string()
           .regex(/^postgres(ql)?:\/\//, "Expected postgres://user:password@host/database"),
       });
-      const database = openDatabase<Tables>(ONCEWARD_POSTGRES_URL, name, log);
+      const database = openDatabase<Tables>(ONCEWARD_POSTGRES_URL, name, log, options);
+      pool = database.pool;
       context.onStop(() => database.pool.end());
       await requireDurableCommits(database.pool).catch(cannotUse("Postgres", "ONCEWARD_POSTGRES_URL"));
       await migrate(database.db, name, { "0000_outbox": outboxMigration, ...migrations });
@@ -68,6 +74,12 @@ export async function startService({ name, start }: Service, env: Env): Promise<
       return { ...database, outbox };
     },
   };
+
+  async function checkReady(): Promise<void> {
+    if (stopping.signal.aborted) throw new Error("It is stopping.");
+    if (!bus.isConnected()) throw new Error("NATS cannot be reached.");
+    await pool?.query("select 1").catch(() => Promise.reject(new Error("Postgres cannot be reached.")));
+  }
 
   async function stop(): Promise<void> {
     stopping.abort();
@@ -84,7 +96,7 @@ export async function startService({ name, start }: Service, env: Env): Promise<
     throw error;
   }
   log.info("started");
-  return { stop };
+  return { checkReady, stop };
 }
 
 const cannotUse = (server: string, setting: string) => (cause: Error) => {

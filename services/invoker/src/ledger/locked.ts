@@ -1,0 +1,40 @@
+import type { StoreContext } from "@onceward/runtime";
+import type { Tables } from "../tables.ts";
+import { type Entry, prepareSave } from "./save.ts";
+
+type Query = { name?: string; text: string; values: unknown[] };
+
+// In one order everywhere, so that two batches never wait for each other.
+const lockSql = `
+  select pg_advisory_xact_lock(id)
+  from (select distinct hashtextextended(key, 0) as id from unnest($1::text[]) key order by id) ids`;
+
+/**
+ * Locks, reads, decides and writes in one transaction of two round trips. The read is a statement of its own: one
+ * that also took the locks would see the ledger as it was before it waited for them.
+ */
+export async function underLocks<Row, Result>(
+  { pool, outbox }: StoreContext<Tables>,
+  { locks, read }: { locks: string[]; read: Query },
+  decide: (rows: Row[], askedAt: number) => { entries: Entry[]; result: Result },
+): Promise<Result> {
+  const client = await pool.connect();
+  try {
+    const askedAt = performance.now();
+    const [, , { rows }] = await Promise.all([
+      client.query("begin"),
+      client.query({ name: "lock_keys", text: lockSql, values: [locks] }),
+      client.query(read),
+    ]);
+    const { entries, result } = decide(rows, askedAt);
+    const save = entries.length > 0 ? prepareSave(entries, outbox) : undefined;
+    await Promise.all([save && client.query(save.query), client.query("commit")]);
+    client.release();
+    save?.publish();
+    return result;
+  } catch (error) {
+    // Closing the connection ends its transaction, whatever state that is in.
+    client.release(true);
+    throw error;
+  }
+}

@@ -1,0 +1,106 @@
+import type { Candidate, Precedents } from "./admit-write.ts";
+import { nowSql } from "./clock.ts";
+import { keys } from "./keys.ts";
+
+const mayHaveEffect = "not in ('not_attempted', 'confirmed_failure')";
+const byKey = (column: string) =>
+  `(select document from operation_keys k join operations o on o.id = k.operation_id where k.key = c.${column})`;
+
+const precedentsSql = `
+  select
+    ${nowSql} as now,
+    ${byKey("key")} as keyed,
+    ${byKey("confirmation")} as confirmed,
+    ${byKey("repeat")} as repeated,
+    same.document as same,
+    case when not same.unresolved then
+      exists (
+        select from operations later
+        where later.resource = same.resource and later.changed_at > same.created_at
+          and later.id <> same.id and later.fingerprint <> same.fingerprint and later.state ${mayHaveEffect})
+      -- A write that declares no resource could have touched anything of the subject's.
+      or exists (
+        select from operations later
+        where later.org = same.org and later.subject = same.subject and later.changed_at > same.created_at
+          and later.id <> same.id and later.fingerprint <> same.fingerprint and later.state ${mayHaveEffect}
+          and not (later.resource_declared and same.resource_declared))
+    end as overtaken,
+    (select document from operations where resource = c.resource and unresolved order by id limit 1) as holder,
+    case when c.looked_up then
+      (select extract(epoch from max(changed_at)) * 1000 from operations where resource = c.resource)::float8
+    end as resource_changed_at,
+    case when c.caps is not null then (
+      select min(cap.position) from json_to_recordset(c.caps) as cap (position integer, bucket text, amount numeric, max numeric, window_ms bigint)
+      where cap.max < cap.amount + (
+        select coalesce(sum(amount), 0) from spending
+        where bucket = cap.bucket and not released and at > now() - cap.window_ms * interval '1 ms'))
+    end as exceeded_cap
+  from json_to_recordset($1) as c (
+    position integer, key text, confirmation text, repeat text, fingerprints text[], resource text, looked_up boolean, caps json)
+  left join lateral (
+    select * from operations where fingerprint = any(c.fingerprints) and state ${mayHaveEffect}
+    order by unresolved desc, created_at desc limit 1
+  ) same on true
+  order by c.position`;
+
+type Documents = Record<"keyed" | "confirmed" | "repeated" | "same" | "holder", string | null>;
+export type PrecedentsRow = Documents & {
+  now: number;
+  overtaken: boolean | null;
+  resource_changed_at: number | null;
+  exceeded_cap: number | null;
+};
+
+export const intentOf = ({ otherwise }: Candidate) => ("intent" in otherwise ? otherwise.intent : undefined);
+
+/** The single-use values that a candidate carries. */
+export function keysOf(candidate: Candidate) {
+  const { org, idempotencyKey, repeatOf } = candidate;
+  const confirmationId = intentOf(candidate)?.confirmationId;
+  return {
+    key: idempotencyKey && keys.idempotency(org, idempotencyKey),
+    confirmation: confirmationId && keys.confirmation(org, confirmationId),
+    repeat: repeatOf && keys.repeat(repeatOf),
+  };
+}
+
+export function precedentsQuery(candidates: Candidate[]) {
+  const rows = candidates.map((candidate, position) => {
+    const { resource, lookedUpAt, caps = [] } = intentOf(candidate) ?? {};
+    return {
+      position,
+      ...keysOf(candidate),
+      fingerprints: candidate.action?.fingerprints,
+      resource,
+      looked_up: lookedUpAt !== undefined,
+      caps:
+        caps.length === 0
+          ? undefined
+          : caps.map(({ bucket, amount, max, windowMs }, position) => ({
+              position,
+              bucket,
+              amount,
+              max,
+              window_ms: windowMs,
+            })),
+    };
+  });
+  return { name: "read_precedents", text: precedentsSql, values: [JSON.stringify(rows)] };
+}
+
+export function toPrecedents(candidate: Candidate, row: PrecedentsRow): Precedents {
+  const parse = (document: string | null) => (document === null ? undefined : JSON.parse(document));
+  const lookedUpAt = intentOf(candidate)?.lookedUpAt;
+  const lookupsAgeMs = lookedUpAt === undefined ? 0 : performance.now() - lookedUpAt;
+  return {
+    now: row.now,
+    keyed: parse(row.keyed),
+    confirmed: parse(row.confirmed),
+    repeated: parse(row.repeated),
+    same: parse(row.same),
+    overtaken: row.overtaken ?? false,
+    holder: parse(row.holder),
+    lookupsAreStale: row.resource_changed_at !== null && row.resource_changed_at >= row.now - lookupsAgeMs,
+    exceededCap: row.exceeded_cap ?? undefined,
+  };
+}
