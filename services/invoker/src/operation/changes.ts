@@ -91,13 +91,12 @@ export function endAttempt(operation: Operation, name: string, index: number, en
   const attempt = before.attempts[index];
   if (!attempt || attempt.endedAt) return operation;
   const { outcome, cause, httpStatus } = end;
-  const step = {
-    ...before,
-    attempts: before.attempts.with(index, { ...attempt, endedAt: iso(now), outcome, cause, httpStatus }),
-  };
-
-  const isLatest = index === step.attempts.length - 1;
-  const othersMayHaveArrived = mayHaveArrived(step.attempts.filter((_, at) => at >= step.firstAttempt && at !== index));
+  const attempts = before.attempts.with(index, { ...attempt, endedAt: iso(now), outcome, cause, httpStatus });
+  const isLatest = index === attempts.length - 1;
+  const othersMayHaveArrived = mayHaveArrived(attempts.filter((_, at) => at >= before.firstAttempt && at !== index));
+  // If the earlier senders have all reported that nothing left, this was no resend after all.
+  const state = before.state === "resending" && !othersMayHaveArrived ? "sending" : before.state;
+  const step: Step = { ...before, state, attempts };
   // Only the latest attempt holds the lease, so only it may give the lease up.
   const lost: Signal | undefined = isLatest ? "lost" : undefined;
   if (end.outcome !== "answered") {

@@ -8,7 +8,7 @@ const expected = `
 waiting      sending   not_sent .       .            .            .            .            .            .            .             .
 not_sent     sending   .        .       contradicted contradicted .            .            contradicted .            .             .
 sending      .         not_sent unknown succeeded    verifying    pending      failed       mixed        .            .             .
-resending    .         not_sent unknown succeeded    verifying    pending      .            mixed        .            .             .
+resending    .         .        unknown succeeded    verifying    pending      .            mixed        .            .             .
 unknown      resending not_sent .       succeeded    verifying    pending      failed       mixed        not_applied  succeeded     not_applied
 pending      .         .        .       succeeded    verifying    pending      failed       mixed        .            succeeded     not_applied
 verifying    .         .        .       succeeded    .            .            contradicted .            contradicted succeeded     not_applied

@@ -31,7 +31,7 @@ const moves: Record<StepState, Partial<Record<Signal, StepState>>> = {
   not_sent: { send: "sending", ...tookEffectAfterAll },
   sending: { ...arrived, not_sent: "not_sent", failed: "failed", lost: "unknown" },
   // A refusal says nothing about the first send, and the second may yet take effect.
-  resending: { ...arrived, not_sent: "not_sent", lost: "unknown" },
+  resending: { ...arrived, lost: "unknown" },
   unknown: { ...arrived, ...byPerson, send: "resending", not_sent: "not_sent", failed: "failed", gone: "not_applied" },
   // The provider has said that it holds the request, so finding no trace of it proves nothing.
   pending: { ...arrived, ...byPerson, failed: "failed" },
