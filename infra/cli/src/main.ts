@@ -10,6 +10,7 @@ import { addConfigCommands } from "./commands/config.ts";
 import { addConnectionCommands } from "./commands/connection.ts";
 import { addOperationCommands } from "./commands/operation.ts";
 import { addProposalCommands } from "./commands/proposal.ts";
+import { addSpecCommands } from "./commands/spec.ts";
 import { addStackCommands } from "./commands/stack.ts";
 import { exitCodeHelp, reportError } from "./exit.ts";
 import { group } from "./options.ts";
@@ -36,6 +37,7 @@ addCaseCommands(program);
 addAlertCommands(program);
 addAccessCommands(program);
 addAuditCommands(program);
+addSpecCommands(program);
 
 await program.parseAsync().catch((error) => {
   process.exitCode = reportError(error);

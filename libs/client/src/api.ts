@@ -6,10 +6,10 @@ import {
   outcomeNotKnown,
   Problem,
   type PublicEndpointName,
-  problemDetails,
   publicEndpoints,
   splitRoute,
 } from "@onceward/contracts";
+import { toProblem } from "./problem.ts";
 
 export type ApiOptions = {
   /** Where the edge is, such as `https://onceward.example`. */
@@ -49,9 +49,7 @@ export function createApi({ url, key, headers }: ApiOptions): Api {
       });
     const value = parseOrUndefined(text);
     if (status < 300 && value !== undefined) return value;
-    const details = problemDetails.safeParse(value);
-    if (details.success) throw Problem.from(details.data);
-    throw failed(`${base} answered HTTP ${status}, but not as Onceward does.`);
+    throw toProblem(value) ?? failed(`${base} answered HTTP ${status}, but not as Onceward does.`);
   }
 
   return Object.fromEntries(publicEndpoints.map(({ name }) => [name, (input?: object) => request(name, input)])) as Api;

@@ -11,7 +11,8 @@ const rememberMs = 2000;
 
 function credentialOf(request: FastifyRequest): string {
   const credential = bearer.exec(request.headers.authorization ?? "")?.[1];
-  if (!credential) throw new Problem(401, "unauthenticated", "Send a key or session token as Authorization: Bearer KEY.");
+  if (!credential)
+    throw new Problem(401, "unauthenticated", "Send a key or session token as Authorization: Bearer KEY.");
   return credential;
 }
 

@@ -2,6 +2,7 @@ import { fileURLToPath } from "node:url";
 import helmet from "@fastify/helmet";
 import staticFiles from "@fastify/static";
 import type { FastifyInstance } from "fastify";
+import { serveReference } from "./serve-reference.ts";
 
 // In the bundle this code is in dist/chunks.
 const consoleFolder = fileURLToPath(new URL("../console/", import.meta.url));
@@ -24,6 +25,7 @@ export async function servePages(server: FastifyInstance): Promise<void> {
   });
   server.get("/", (_request, reply) => reply.redirect("/console/"));
   server.get("/console", (_request, reply) => reply.redirect("/console/"));
+  serveReference(server);
   await serveConsole(server);
 }
 
