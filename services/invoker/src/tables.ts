@@ -7,6 +7,7 @@ export type Tables = {
     subject: string | null;
     conversation_id: string | null;
     tool: string;
+    mapping_version_id: string;
     state: WriteState;
     unresolved: boolean;
     awaiting_approval: boolean;

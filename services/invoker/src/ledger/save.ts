@@ -19,15 +19,15 @@ const saveSql = `
   with given as (
     select * from rows from (
       json_to_recordset($1) as (
-        id uuid, org text, subject text, conversation_id text, tool text, fingerprint text, resource text,
-        resource_declared boolean, state text, unresolved boolean, awaiting_approval boolean, version integer,
-        created_at timestamptz, changed_at timestamptz, changed_nothing boolean),
+        id uuid, org text, subject text, conversation_id text, tool text, mapping_version_id uuid, fingerprint text,
+        resource text, resource_declared boolean, state text, unresolved boolean, awaiting_approval boolean,
+        version integer, created_at timestamptz, changed_at timestamptz, changed_nothing boolean),
       unnest(string_to_array($2, E'\\n'))
     ) as given
   ), inserted as (
     insert into operations
-    select id, org, subject, conversation_id, tool, fingerprint, resource, resource_declared, state, unresolved,
-           awaiting_approval, version, created_at, changed_at, unnest
+    select id, org, subject, conversation_id, tool, mapping_version_id, fingerprint, resource, resource_declared,
+           state, unresolved, awaiting_approval, version, created_at, changed_at, unnest
     from given where version = 1
   ), updated as (
     update operations stored
@@ -88,6 +88,7 @@ function columnsOf(operation: Operation) {
     subject: operation.owner,
     conversation_id: operation.context.conversationId,
     tool,
+    mapping_version_id: operation.decision.mappingVersionId,
     fingerprint,
     resource,
     resource_declared: operation.resourceDeclared,

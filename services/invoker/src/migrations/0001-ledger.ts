@@ -8,6 +8,7 @@ export const ledgerMigration = sqlMigration(`
     subject text collate "C",
     conversation_id text collate "C",
     tool text not null,
+    mapping_version_id uuid not null,
     fingerprint text collate "C" not null,
     resource text collate "C" not null,
     resource_declared boolean not null,

@@ -4,7 +4,7 @@ import type { Invoker } from "../invoker.ts";
 import type { Held } from "../ledger/clock.ts";
 import { withdrawStep } from "../operation/changes.ts";
 import type { Operation } from "../operation/operation.ts";
-import { whyNotContinue } from "../operation/remedies.ts";
+import { isInterrupted, whyNotContinue } from "../operation/remedies.ts";
 import { beginStep } from "../writes/begin-step.ts";
 import { drive } from "../writes/drive.ts";
 import type { Checked } from "../writes/read-back.ts";
@@ -18,6 +18,8 @@ export async function continueOperation(
   held: Held,
   actor: Actor,
 ): Promise<Checked> {
+  // Only a person may run a step again that was refused.
+  if (actor.kind === "service" && !isInterrupted(held.operation)) return held;
   const fresh = awaitsFreshDecision(held.operation);
   refuseIf(whyNotContinue(held.operation) ?? (fresh ? undefined : whyWritesAreRefused(route)), "continue");
   const begun = await (fresh ? beginApproved(invoker, held, actor) : beginStep(invoker, route, held, actor));
