@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Endpoints, trusted } from "../endpoint.ts";
 import type { Json } from "../json.ts";
-import { connectionName, orgName } from "../names.ts";
+import { connectionName, id, orgName } from "../names.ts";
 
 const connection = z.strictObject({ org: orgName, name: connectionName });
 
@@ -10,7 +10,7 @@ export const connectionEndpoints = {
   fetchListing: {
     service: "invoker",
     summary: "All pages of an MCP server's tools, unparsed, or the text of an OpenAPI URL. Fails unless complete",
-    input: connection,
+    input: connection.extend({ draft: id.optional() }),
     output: trusted<{ url: string } & ({ kind: "mcp"; tools: Json[] } | { kind: "openapi"; document: string })>(),
     timeoutMs: 120_000,
   },

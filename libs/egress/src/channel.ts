@@ -23,7 +23,9 @@ export function openChannel(urls: string[], options: ConnectorOptions) {
     headersTimeout: 0,
     bodyTimeout: 0,
   };
-  const pools = new Map(urls.map((url) => new URL(url).origin).map((origin) => [origin, new Pool(origin, poolOptions)]));
+  const pools = new Map(
+    urls.map((url) => new URL(url).origin).map((origin) => [origin, new Pool(origin, poolOptions)]),
+  );
 
   async function send(request: Request): Promise<Outcome> {
     const pool = pools.get(request.origin);

@@ -40,7 +40,8 @@ export function guardedConnector(options: ConnectorOptions): buildConnector.conn
       return (await startTls?.({ ...target, httpSocket: socket })) as Socket;
     } catch (error) {
       socket.destroy();
-      const advice = "It needs a current certificate for that name with its full chain; set tls.ca for a private authority.";
+      const advice =
+        "It needs a current certificate for that name with its full chain; set tls.ca for a private authority.";
       throw new NotSentError("tls_failed", `TLS with ${url.host} failed (${codeOf(error)}). ${advice}`);
     }
   }

@@ -11,7 +11,9 @@ const decoders = new Map([
 ]);
 
 export const encodingOf = ({ headers }: Pick<Response, "headers">) =>
-  String(headers["content-encoding"] ?? "").toLowerCase().replace("identity", "");
+  String(headers["content-encoding"] ?? "")
+    .toLowerCase()
+    .replace("identity", "");
 
 /** Onceward asks for no compression, and some proxies compress regardless. */
 export async function decompress(response: Response, maxBytes: number): Promise<Outcome> {

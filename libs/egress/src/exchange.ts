@@ -31,6 +31,8 @@ export const ambiguous = (cause: Ambiguous["cause"]): Ambiguous => ({ kind: "amb
 
 /** A stream usually ends just after its answer, and waiting for that keeps the socket. */
 const lingerMs = 500;
+/** A stream that has no deadline must still begin. */
+const endlessHeadersMs = 15_000;
 
 /**
  * Sends one request, once. undici calls `onRequestStart` with a connected socket, immediately ahead of the write.
@@ -65,7 +67,7 @@ export function exchange(dispatcher: Dispatcher, request: Request): Promise<Outc
     const respond = () => settle({ kind: "response", ...(head as Head), body: Buffer.concat(chunks) });
 
     dispatcher.dispatch(
-      { origin, path, method, headers, body, idempotent: false },
+      { origin, path, method, headers, body, idempotent: false, headersTimeout: timer ? 0 : endlessHeadersMs },
       {
         onRequestStart(controller) {
           if (sending || settled) return giveUp(ambiguous("reset"), controller);

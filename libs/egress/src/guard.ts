@@ -32,7 +32,10 @@ export async function vet(url: URL, rules: EgressRules, resolve: Resolve): Promi
 
 async function resolveOrExplain(host: string, granted: boolean, resolve: Resolve): Promise<string[]> {
   const failed = (cause: string) =>
-    new NotSentError("dns_failed", `${host} does not resolve (${cause}). Check its spelling and its public DNS records.`);
+    new NotSentError(
+      "dns_failed",
+      `${host} does not resolve (${cause}). Check its spelling and its public DNS records.`,
+    );
   const addresses = await resolve(host, granted).catch((error) => Promise.reject(failed(codeOf(error))));
   if (addresses.length === 0) throw failed("no address");
   return addresses;

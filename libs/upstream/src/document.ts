@@ -15,6 +15,7 @@ export async function fetchDocument(channel: Channel, url: URL, attempt: Attempt
     deadline: attempt.deadline,
     maxBytes: maxListingBytes,
   });
-  if (outcome.kind !== "response" || !isSuccess(outcome)) throw failedAside("the request for its OpenAPI document", outcome);
+  if (outcome.kind !== "response" || !isSuccess(outcome))
+    throw failedAside("the request for its OpenAPI document", outcome);
   return textOf(outcome);
 }

@@ -26,7 +26,11 @@ export function failedAside(request: string, outcome: RpcOutcome): NotSentError 
     return new NotSentError("credential_unavailable", `The server answered HTTP ${status} on ${request}. ${advice}`);
   }
   if (status === 429) {
-    return new NotSentError("rate_limited", `The server answered HTTP 429 on ${request}.`, retryAfterMsOf(outcome) ?? 1000);
+    return new NotSentError(
+      "rate_limited",
+      `The server answered HTTP 429 on ${request}.`,
+      retryAfterMsOf(outcome) ?? 1000,
+    );
   }
   if (status >= 300 && status < 400) return failed("redirected", "Configure the address that it redirects to.");
   return failed(`answered HTTP ${status}`, status < 500 ? "Check the path of the URL." : "");

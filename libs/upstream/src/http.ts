@@ -40,7 +40,13 @@ export async function pollStatusUrl(channel: Channel, { origin }: URL, path: str
 
 async function send(channel: Channel, target: Target, attempt: Attempt): Promise<SendResult> {
   const { deadline, sendBy, beforeFirstByte, credential, subject } = attempt;
-  const headers = { ...commonHeaders, accept: "application/json, */*;q=0.1", ...target.headers, ...subject, ...credential };
+  const headers = {
+    ...commonHeaders,
+    accept: "application/json, */*;q=0.1",
+    ...target.headers,
+    ...subject,
+    ...credential,
+  };
   const request = { ...target, headers, deadline, sendBy, beforeFirstByte, maxBytes: limits.replyBytes };
   const outcome = await (attempt.write ? channel.send(request) : channel.sendFollowing(request));
   if (outcome.kind !== "response") return outcome;
@@ -55,7 +61,12 @@ function replyOf(response: Response, target: Target): Reply | undefined {
   const text = textOf(response);
   if (status === 202) {
     const path = pathOnOrigin(response.headers.location ?? response.headers["operation-location"], target);
-    return { kind: "accepted", status, result: resultOf(text), handle: path ? { kind: "status_url", path } : undefined };
+    return {
+      kind: "accepted",
+      status,
+      result: resultOf(text),
+      handle: path ? { kind: "status_url", path } : undefined,
+    };
   }
   // A body that claims to be JSON and is not was cut short or mangled.
   const result = text !== "" && contentTypeOf(response).includes("json") ? jsonOf(text) : resultOf(text);
@@ -64,5 +75,7 @@ function replyOf(response: Response, target: Target): Reply | undefined {
 
 function visibleHeaders({ headers }: Response): HeaderMap {
   const entries = Object.entries(headers).filter(([name]) => name !== "set-cookie");
-  return Object.fromEntries(entries.map(([name, value]) => [name, Array.isArray(value) ? value.join(", ") : `${value}`]));
+  return Object.fromEntries(
+    entries.map(([name, value]) => [name, Array.isArray(value) ? value.join(", ") : `${value}`]),
+  );
 }

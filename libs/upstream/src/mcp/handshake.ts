@@ -18,7 +18,10 @@ const envelope = {
   "io.modelcontextprotocol/clientInfo": clientInfo,
   "io.modelcontextprotocol/clientCapabilities": { extensions: { "io.modelcontextprotocol/tasks": {} } },
 };
-const initialize = { method: "initialize", params: { protocolVersion: earlierRevisions[0], capabilities: {}, clientInfo } };
+const initialize = {
+  method: "initialize",
+  params: { protocolVersion: earlierRevisions[0], capabilities: {}, clientInfo },
+};
 
 /** Finds the newest revision and transport that the server speaks. Throws a `NotSentError`. */
 export async function shakeHands(configured: Endpoint, attempt: Attempt): Promise<Session> {
@@ -55,7 +58,11 @@ function statelessSession(plain: Endpoint): Session {
     isOpen: () => true,
     request({ method, params, reading, headers: given }, attempt) {
       const name = params.name ?? params.taskId;
-      const headers = { ...given, "mcp-method": method, ...(typeof name === "string" && { "mcp-name": headerValue(name) }) };
+      const headers = {
+        ...given,
+        "mcp-method": method,
+        ...(typeof name === "string" && { "mcp-name": headerValue(name) }),
+      };
       const _meta = isJsonObject(params._meta) ? { ...params._meta, ...envelope } : envelope;
       return requestOverHttp(endpoint, { method, params: { ...params, _meta }, headers, reading }, attempt);
     },
@@ -81,7 +88,8 @@ async function streamableSession(plain: Endpoint, answer: RpcOutcome, opening: A
       return requestOverHttp(endpoint, request, attempt);
     },
     async close() {
-      if (stateful) await sendTo(endpoint, "DELETE", { credential: latest.credential, deadline: performance.now() + 500 });
+      if (stateful)
+        await sendTo(endpoint, "DELETE", { credential: latest.credential, deadline: performance.now() + 500 });
     },
   };
 }
@@ -109,7 +117,9 @@ function agreedRevision(answer: RpcOutcome): string {
 
 async function confirm(endpoint: Endpoint, attempt: Attempt): Promise<void> {
   // Some servers answer a notification with a stream that never ends, or with an error, and then work well.
-  const outcome = await sendTo(endpoint, initialized, attempt, { stream: (head) => (isSuccess(head) ? () => true : undefined) });
+  const outcome = await sendTo(endpoint, initialized, attempt, {
+    stream: (head) => (isSuccess(head) ? () => true : undefined),
+  });
   if (outcome.kind !== "response") throw failedAside("the handshake", outcome);
 }
 

@@ -41,11 +41,13 @@ export async function openEventStream(source: Endpoint, opening: Attempt) {
     for (const message of messagesIn(resultReading.parse(data) ?? widestReading().parse(data))) {
       const waiter = waiters.get(answeredId(message));
       // Which request an answer is for shows only once it is parsed, and a listing is read in its own way.
-      const [reread = {}] = !waiter || waiter.reading === resultReading ? [message] : messagesIn(waiter.reading.parse(data));
+      const [reread = {}] =
+        !waiter || waiter.reading === resultReading ? [message] : messagesIn(waiter.reading.parse(data));
       if (waiter && data.length > waiter.reading.maxBytes) waiter.settle(ambiguous("too_large"));
       else waiter?.settle(answerIn(reread, head) ?? ambiguous("unreadable"));
       const response = responseToServer(message);
-      if (response && endpoint && responsesLeft-- > 0) void sendTo(endpoint, response, aside(latest, performance.now() + 5000));
+      if (response && endpoint && responsesLeft-- > 0)
+        void sendTo(endpoint, response, aside(latest, performance.now() + 5000));
     }
   }
 
@@ -92,12 +94,15 @@ export async function openEventStream(source: Endpoint, opening: Attempt) {
     },
   );
   const tooSlow = "The server named no address for messages in time.";
-  const messages = await within(Promise.race([announced, listening]), opening.deadline, "handshake_failed", tooSlow).catch(
-    (error) => {
-      close();
-      throw error;
-    },
-  );
+  const messages = await within(
+    Promise.race([announced, listening]),
+    opening.deadline,
+    "handshake_failed",
+    tooSlow,
+  ).catch((error) => {
+    close();
+    throw error;
+  });
 
   async function request({ method, params, headers, reading = resultReading }: RpcRequest, attempt: Attempt) {
     if (ended) return notSent("handshake_failed", "The server closed its event stream.");

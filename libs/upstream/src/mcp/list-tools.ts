@@ -35,7 +35,10 @@ export async function listTools(sessions: Sessions, attempt: Attempt): Promise<T
       tools.set(text, tool);
     }
     if (tools.size > limits.toolsPerServer || cursors.size > limits.toolsPerServer || characters > maxListingBytes) {
-      throw new NotSentError("handshake_failed", `The server lists more than ${limits.toolsPerServer} tools, or 32 MB.`);
+      throw new NotSentError(
+        "handshake_failed",
+        `The server lists more than ${limits.toolsPerServer} tools, or 32 MB.`,
+      );
     }
     // A cursor that comes round again ends the listing once it brings nothing new.
     if (typeof nextCursor !== "string" || (cursors.has(nextCursor) && tools.size === known)) {

@@ -19,7 +19,10 @@ export type RpcRequest = {
 export type Reading = { maxBytes: number; parse(text: string): Json | undefined };
 
 /** JSON-RPC and a task wrap a result in a few more levels. */
-export const resultReading: Reading = { maxBytes: limits.replyBytes, parse: (text) => jsonOf(text, limits.jsonDepth + 3) };
+export const resultReading: Reading = {
+  maxBytes: limits.replyBytes,
+  parse: (text) => jsonOf(text, limits.jsonDepth + 3),
+};
 
 /** A way of exchanging messages with a server that has been shaken hands with. */
 export type Session = {
@@ -39,7 +42,8 @@ export const nextId = () => ++lastId;
 export const initialized = { jsonrpc: "2.0", method: "notifications/initialized" };
 
 /** Revision 2025-03-26 allows a batch wherever one message may stand. */
-export const messagesIn = (parsed: Json | undefined) => (Array.isArray(parsed) ? parsed : [parsed]).filter(isJsonObject);
+export const messagesIn = (parsed: Json | undefined) =>
+  (Array.isArray(parsed) ? parsed : [parsed]).filter(isJsonObject);
 
 /** An answer has a result or an error. One with both, or neither, proves nothing. */
 export function answerIn(message: JsonObject, { status, headers }: Head): RpcAnswer | undefined {

@@ -64,7 +64,12 @@ export function keepSessions(channel: Channel, url: URL) {
       preparing ??= prepare(attempt).finally(() => {
         preparing = undefined;
       });
-      return within(preparing, attempt.deadline, "handshake_failed", "The server did not answer the handshake in time.");
+      return within(
+        preparing,
+        attempt.deadline,
+        "handshake_failed",
+        "The server did not answer the handshake in time.",
+      );
     },
 
     close: async () => current?.close(),

@@ -54,7 +54,8 @@ function listenFor(id: number, endpoint: Endpoint, { reading = resultReading }: 
   function take(message: JsonObject, head: Head): void {
     if (answeredId(message) === id) answer ??= answerIn(message, head);
     const response = responseToServer(message);
-    if (response && responses++ < maxResponsesToServer) void sendTo(endpoint, response, aside(attempt, attempt.deadline));
+    if (response && responses++ < maxResponsesToServer)
+      void sendTo(endpoint, response, aside(attempt, attempt.deadline));
   }
 
   function openStream(head: Head): Reader {

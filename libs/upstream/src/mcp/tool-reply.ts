@@ -10,7 +10,8 @@ export const answered = (reply: Reply | undefined): SendResult =>
 export function readToolCall(outcome: RpcOutcome): SendResult {
   if (outcome.kind === "not_sent" || outcome.kind === "ambiguous") return outcome;
   const { status } = outcome;
-  if (outcome.kind === "rpc") return answered(outcome.error ? rpcErrorReply(outcome.error, status) : toolReply(outcome.result, status));
+  if (outcome.kind === "rpc")
+    return answered(outcome.error ? rpcErrorReply(outcome.error, status) : toolReply(outcome.result, status));
   if (isSuccess(outcome)) return answered(status === 202 ? { kind: "accepted", status } : undefined);
   return answered(errorReply(outcome));
 }
@@ -32,7 +33,9 @@ export function toolReply(result: Json | undefined, status: number): Reply | und
   if (resultType === "input_required") return { kind: "error", status, text: "input_required" };
   if (resultType !== "complete" || (!Array.isArray(content) && structuredContent == null && !isError)) return undefined;
   const value = structuredContent ?? resultOf(textIn(content));
-  return isError ? { kind: "error", status, text: textIn(content), result: value } : { kind: "result", status, result: value };
+  return isError
+    ? { kind: "error", status, text: textIn(content), result: value }
+    : { kind: "result", status, result: value };
 }
 
 function textIn(content: Json | undefined): string {

@@ -1,0 +1,105 @@
+/**
+ * Applies a batch of steps in order, and returns one list for each.
+ *
+ * A bucket is a sorted set of permits, each scored with the time at which it stops counting: a minute after it was
+ * taken for a rate, and past its timeout for a slot. So a rate holds over every minute rather than on average, and
+ * the slots of a crashed replica free themselves. All times are Redis's own, and an empty Redis is a valid state.
+ */
+export const limitsScript = `
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local counts, lifetimes, breakers, pauses = {}, {}, {}, {}
+
+local function count(key)
+  if not counts[key] then
+    redis.call('ZREMRANGEBYSCORE', key, '-inf', now)
+    counts[key] = redis.call('ZCARD', key)
+  end
+  return counts[key]
+end
+
+local function pausedMs(key)
+  pauses[key] = pauses[key] or redis.call('PTTL', key)
+  return pauses[key]
+end
+
+local function breaker(key)
+  if not breakers[key] then
+    local saved = redis.call('HMGET', key, 'failures', 'probes', 'probeAt')
+    breakers[key] = { failures = tonumber(saved[1]) or 0, probes = tonumber(saved[2]) or 0, probeAt = tonumber(saved[3]) or 0 }
+  end
+  return breakers[key]
+end
+
+local function saveBreaker(key, state)
+  redis.call('HSET', key, 'failures', state.failures, 'probes', state.probes, 'probeAt', state.probeAt)
+  redis.call('PEXPIRE', key, state.probes > 0 and 86400000 or 300000)
+end
+
+-- An open breaker lets one request through after 1, 2, 4 and 8 seconds, and then every 10.
+local function scheduleProbe(key, state)
+  state.probeAt = now + math.min(1000 * 2 ^ state.probes, 10000)
+  state.probes = math.min(state.probes + 1, 5)
+  saveBreaker(key, state)
+end
+
+local function take(step)
+  for _, key in ipairs(step.breakers) do
+    if breaker(key).probeAt > now then return { 'broken', breaker(key).probeAt - now } end
+  end
+  if pausedMs(step.pause) > 0 then return { 'paused', pausedMs(step.pause) } end
+  for index, bucket in ipairs(step.buckets) do
+    local excess = count(bucket.key) - bucket.limit
+    if excess >= 0 then
+      local freeAt = redis.call('ZRANGE', bucket.key, excess, excess, 'WITHSCORES')[2]
+      return { 'full', freeAt - now, index - 1 }
+    end
+  end
+  for _, bucket in ipairs(step.buckets) do
+    redis.call('ZADD', bucket.key, now + bucket.ms, step.id)
+    counts[bucket.key] = counts[bucket.key] + 1
+    lifetimes[bucket.key] = bucket.ms == 60000 and 60000 or 300000
+  end
+  for _, key in ipairs(step.breakers) do
+    if breaker(key).probes > 0 then scheduleProbe(key, breaker(key)) end
+  end
+  return { 'taken' }
+end
+
+-- Returns 'opened', 'closed' or 'same' for each verdict.
+local function give(step)
+  for _, key in ipairs(step.keys) do
+    local removed = redis.call('ZREM', key, step.id)
+    if counts[key] then counts[key] = counts[key] - removed end
+  end
+  if step.pause and step.pause.ms > pausedMs(step.pause.key) then
+    redis.call('SET', step.pause.key, 1, 'PX', step.pause.ms)
+    pauses[step.pause.key] = step.pause.ms
+  end
+  local changes = {}
+  for index, verdict in ipairs(step.verdicts) do
+    local state = breaker(verdict.key)
+    changes[index] = 'same'
+    if verdict.healthy and state.failures > 0 then
+      if state.probes > 0 then changes[index] = 'closed' end
+      redis.call('DEL', verdict.key)
+      breakers[verdict.key] = nil
+    elseif not verdict.healthy and state.probes == 0 then
+      state.failures = state.failures + 1
+      saveBreaker(verdict.key, state)
+      if state.failures >= verdict.breakAfter then
+        changes[index] = 'opened'
+        scheduleProbe(verdict.key, state)
+      end
+    end
+  end
+  return changes
+end
+
+local results = {}
+for index, step in ipairs(cjson.decode(ARGV[1])) do
+  results[index] = step.buckets and take(step) or give(step)
+end
+for key, ms in pairs(lifetimes) do redis.call('PEXPIRE', key, ms) end
+return results
+`;
