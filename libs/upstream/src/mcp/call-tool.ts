@@ -23,7 +23,7 @@ export async function callTool(sessions: Sessions, tool: ToolRequest, attempt: A
   if (tool.meta) params._meta = tool.meta;
   if (session.revision === statelessRevision) {
     if (definition) headers = { ...headers, ...mirroredHeaders(definition.inputSchema, tool.arguments) };
-  } else if (needsTask(definition)) params.task = {};
+  } else if (definition?.execution?.taskSupport === "required") params.task = {};
   return readToolCall(await sessions.request(session, { method: "tools/call", params, headers }, attempt));
 }
 
@@ -51,7 +51,3 @@ export async function pollTask(sessions: Sessions, taskId: string, attempt: Atte
 function failedPoll(outcome: RpcOutcome): SendResult {
   return outcome.kind === "not_sent" || outcome.kind === "ambiguous" ? outcome : ambiguous("unreadable");
 }
-const needsTask = (definition?: JsonObject | Definition) => {
-  const execution = (definition as JsonObject | undefined)?.execution;
-  return isJsonObject(execution) && execution.taskSupport === "required";
-};

@@ -32,7 +32,11 @@ export function createSlotQueues() {
     },
 
     wakeOne(key: string): void {
-      for (const { wake } of queues.get(key) ?? []) if (wake) return wake();
+      for (const { wake } of queues.get(key) ?? []) {
+        if (!wake) continue;
+        wake();
+        return;
+      }
     },
   };
 }
