@@ -32,3 +32,6 @@ export const output = z.strictObject({
   maxBytes: z.int().min(256).max(limits.replyBytes).default(16_384),
 });
 export type Output = z.infer<typeof output>;
+
+/** Starts every cursor that an answer carries. */
+export const cursorPrefix = "more_";

@@ -95,7 +95,7 @@ test.each([
   "many.all(a, many.all(b, many.all(c, true))) || true",
   "many.map(a, many).map(a, many.map(b, text))",
   'many.map(a, text.replace("a", text))',
-  "many.map(a, many.map(b, 1e300 / 7e-50 + 1 / 3e90))",
+  "many.map(a, many.map(b, 1e200 / 7e-50 + 1 / 3e90))",
 ])("G8: the cost of %s is bounded", (source) => {
   const large = { many: Array.from({ length: 2000 }, (_, index) => index), text: "a".repeat(50_000) };
   expect(evaluate(source, large)).toEqual({ ok: false, error: expect.stringContaining("too costly") });
