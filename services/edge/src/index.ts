@@ -4,6 +4,7 @@ import { createAuthenticator } from "./access/authenticator.ts";
 import { serveEndpoints } from "./http/serve-endpoints.ts";
 import { serveEventStream } from "./http/serve-event-stream.ts";
 import { serveHealth } from "./http/serve-health.ts";
+import { serveHooks } from "./http/serve-hooks.ts";
 import { createServer } from "./http/server.ts";
 import { serveMcp } from "./mcp/serve-mcp.ts";
 import { servePages } from "./pages/serve-pages.ts";
@@ -22,6 +23,7 @@ export const edge: Service = {
 
     serveHealth(server, context);
     serveEndpoints(server, context, authenticator);
+    serveHooks(server, context);
     serveEventStream(server, context, authenticator);
     serveMcp(server, context, authenticator, publicUrl);
     server.register(servePages);

@@ -36,7 +36,7 @@ export const apiHeaders = { "cache-control": "no-store", "x-content-type-options
 /** One route for each public endpoint in the table. The service that answers it validates the input. */
 export function serveEndpoints(server: FastifyInstance, { bus }: ServiceContext, authenticator: Authenticator): void {
   server.decorateRequest("actor");
-  for (const endpoint of publicEndpoints) {
+  for (const endpoint of publicEndpoints.filter(({ name }) => name !== "receiveProviderEvents")) {
     const { name, roles } = endpoint;
     const { method, path, hasBody } = splitRoute(endpoint.route);
     const { bodyLimit, maxDepth } = bodyLimitsOf(endpoint);
