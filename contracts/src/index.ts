@@ -48,5 +48,6 @@ export * from "./subjects.ts";
 export * from "./tier.ts";
 export * from "./tool-result.ts";
 export * from "./traffic.ts";
+export * from "./trail.ts";
 export * from "./version.ts";
 export * from "./write.ts";

@@ -1,0 +1,336 @@
+import { generateKeyPairSync } from "node:crypto";
+import { readFile, writeFile } from "node:fs/promises";
+import { eachItem } from "@onceward/client";
+import { newId, startService } from "@onceward/runtime";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { chainHash } from "./chain/row.ts";
+import { audit } from "./index.ts";
+import { ada, agent, daysAgo, event, newOrg, type Rig, startRig } from "./testing/rig.ts";
+
+let rig: Rig;
+beforeAll(async () => {
+  rig = await startRig(2);
+});
+afterAll(() => rig?.stop());
+
+const verify = (org: string) => rig.ask("verifyTrail", { org });
+const faultsOf = async (org: string) => (await verify(org)).faults.map(({ seq, code }) => `${code} ${seq}`);
+const search = async (org: string, filters = {}) => (await rig.ask("searchTrail", { org, ...filters })).items;
+const about = (subject: string) => ({ subject, personal: { arguments: { note: `secret of ${subject}` } } });
+const erasure = (org: string, subject: string) => event(org, { type: "subject.erased", subject, details: {} });
+const tracesOf = async (org: string, subject: string) => {
+  const [{ count }] = await rig.sql(
+    `select count(*)::int from (select t::text from audit.trail t where org = $1
+     union all select e::text from audit.erasures e where org = $1) stored (text) where text ~ $2`,
+    [org, `[, ]${subject}[,)"]`],
+  );
+  return count;
+};
+
+async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
+  const all = [];
+  for await (const item of items) all.push(item);
+  return all;
+}
+
+async function trailOf(rows: number, fields = {}): Promise<string> {
+  const org = newOrg();
+  await rig.send(Array.from({ length: rows }, () => event(org, { ...about("c_1"), ...fields })));
+  return org;
+}
+
+describe.concurrent("ingest", () => {
+  test("G7: two replicas keep one chain for each organisation, and store a repeated event once", async () => {
+    const orgs = [newOrg(), newOrg(), newOrg()];
+    const batches = Array.from({ length: 40 }, () => orgs.map((org) => event(org, about("c_1"))));
+    for (let round = 0; round < 40; round += 10) {
+      const some = batches.slice(round, round + 10);
+      await Promise.all(some.flatMap((events) => [rig.send(events), rig.send([...events, ...events].reverse())]));
+    }
+    for (const org of orgs) {
+      expect(await verify(org)).toMatchObject({ state: "intact", rows: 40 });
+      expect((await rig.ask("getToolStatistics", { org })).total.calls).toBe(40);
+    }
+  });
+
+  test("G7: an event that was just committed is found at once, and leaves its outbox", async () => {
+    const org = newOrg();
+    await rig.outbox.record({ org, type: "mapping.unmapped", actor: ada, details: {} });
+    expect(await search(org)).toMatchObject([{ seq: 1, type: "mapping.unmapped", actor: ada }]);
+    await expect.poll(async () => (await rig.outbox.lag()).batches).toBe(0);
+  });
+
+  test("G7: unreadable events are kept, once, and hold up no others", async () => {
+    const org = newOrg();
+    const bad = [
+      null,
+      event(org, { id: "nonsense" }),
+      event(org, { at: "yesterday" }),
+      event(org, { operationId: "7" }),
+      event(org, { type: "trail.broken" }),
+      { org },
+    ];
+    const batchId = newId();
+    const events = [event(org), ...bad, event(org)];
+    await rig.send(events, batchId);
+    await rig.send(events, batchId);
+    expect(await search(org, { type: "call" })).toHaveLength(2);
+    expect(await search(org, { type: "trail.unreadable" })).toHaveLength(5);
+    expect(await verify(org)).toMatchObject({ state: "intact", rows: 7 });
+  });
+
+  test("whatever a user types is stored, found and verified", async () => {
+    const org = newOrg();
+    const awkward = "a\0b\ud800\n\\N\"',{NULL}\u2028%_";
+    const personal = JSON.parse(`{"__proto__":{"x":1},"text":${JSON.stringify(awkward)}}`);
+    await rig.send([
+      event(org, { tool: awkward, subject: "NULL", personal, details: { state: "constructor", reason: awkward } }),
+      event(org, { tool: "", subject: "😀".repeat(500), actor: { ...agent, name: awkward } }),
+    ]);
+    const [row] = await search(org, { subject: "NULL" });
+    expect(JSON.stringify(row.personal)).toBe(JSON.stringify(personal));
+    expect(await verify(org)).toMatchObject({ state: "intact", rows: 2 });
+  });
+
+  test("a replica refuses to start without the key that signed so far", async () => {
+    const path = `${rig.servers.dataDirectory}/other.key`;
+    await writeFile(path, generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" }));
+    const env = { ...rig.env, ONCEWARD_AUDIT_KEY_FILE: path };
+    await expect(startService(audit, env)).rejects.toThrow(/lacks the key/);
+    await writeFile(path, (await readFile(rig.env.ONCEWARD_AUDIT_KEY_FILE, "utf8")).slice(0, 50));
+    await expect(startService(audit, env)).rejects.toThrow(/must hold an Ed25519 private key/);
+  });
+});
+
+describe.concurrent("search", () => {
+  test("finds rows by person, tool, subject, operation, type and time, in its own organisation", async () => {
+    const [org, operationId] = [newOrg(), newId()];
+    await rig.send([
+      event(org, { at: daysAgo(5), type: "mapping.confirmed", actor: ada, tool: "refund" }),
+      event(org, { at: daysAgo(4), tool: "refund", operationId, subject: "c_1" }),
+      event(org, { at: daysAgo(3), subject: "c_2" }),
+      event(org, { at: daysAgo(2), type: "operation.changed", actor: ada, operationId, connection: "bank" }),
+      event(newOrg(), { operationId, subject: "c_1", actor: ada, tool: "refund" }),
+    ]);
+    const cases: [object, number[]][] = [
+      [{}, [4, 3, 2, 1]],
+      [{ person: "Ada@example.com" }, [4, 1]],
+      [{ actor: "agent" }, [3, 2]],
+      [{ tool: "refund" }, [2, 1]],
+      [{ tool: "refund", person: ada.id }, [1]],
+      [{ subject: "c_1" }, [2]],
+      [{ operationId }, [4, 2]],
+      [{ operationId, subject: "c_2" }, []],
+      [{ connection: "bank" }, [4]],
+      [{ type: "mapping" }, [1]],
+      [{ type: "call" }, [3, 2]],
+      [{ type: "map" }, []],
+      [{ changesOnly: true }, [4, 1]],
+      [{ from: daysAgo(4.5), to: daysAgo(2.5) }, [3, 2]],
+    ];
+    const found = cases.map(async ([filters]) => [filters, (await search(org, filters)).map(({ seq }) => seq)]);
+    expect(await Promise.all(found)).toEqual(cases);
+  });
+
+  test("pages through rows of one millisecond, and through very large ones, without loss", async () => {
+    const org = await trailOf(7, { at: daysAgo(1) });
+    const large = { personal: { text: "x".repeat(250_000) } };
+    await Promise.all(Array.from({ length: 20 }, () => rig.send([event(org, large)])));
+    for (const limit of [3, 500]) {
+      const rows = await collect(eachItem((cursor) => rig.ask("searchTrail", { org, cursor, limit })));
+      expect(new Set(rows.map(({ seq }) => seq)).size).toBe(27);
+      expect(rows).toHaveLength(27);
+    }
+    expect((await rig.ask("exportTrail", { org })).nextCursor).toBeDefined();
+    expect(await verify(org)).toMatchObject({ state: "intact", rows: 27 });
+  });
+
+  test("statistics count outcomes, refusals, trimmed answers, latency and last use", async () => {
+    const org = newOrg();
+    const last = daysAgo(0.01);
+    const call = (details, fields = {}) => event(org, { at: last, details, ...fields });
+    await rig.send(Array.from({ length: 50 }, (_, n) => call({ state: "ok", durationMs: (n + 1) * 10, bytes: 1000 })));
+    await rig.send([
+      ...Array.from({ length: 50 }, (_, n) => call({ state: "ok", durationMs: (n + 51) * 10, complete: n > 2 })),
+      call({ state: "not_attempted", reason: "rate_limited", durationMs: 1 }),
+      call({ state: "not_attempted", reason: "unknown_tool" }, { tool: "made up" }),
+      call({ state: "unknown" }, { tool: "refund", at: daysAgo(40) }),
+    ]);
+    const { total, series, tools } = await rig.ask("getToolStatistics", { org });
+    expect(total).toMatchObject({ calls: 102, trimmed: 3, outcomes: { ok: 100, not_attempted: 2 } });
+    expect(total.refusals).toEqual({ rate_limited: 1, unknown_tool: 1 });
+    expect(Math.abs(total.durationMs.p50 / 500 - 1)).toBeLessThan(0.1);
+    expect(Math.abs(total.durationMs.p95 / 950 - 1)).toBeLessThan(0.1);
+    expect(series.filter(({ calls }) => calls > 0)).toMatchObject([{ calls: 102 }]);
+    expect(tools).toMatchObject([
+      { tool: "list_orders", calls: 101, lastUsedAt: last },
+      { tool: "(unknown)", calls: 1 },
+      { tool: "refund", calls: 0 },
+    ]);
+  });
+});
+
+describe.concurrent("tampering", () => {
+  const row = (seq: number) => `where org = $1 and seq = ${seq}`;
+
+  test.for([
+    ["an edited outcome", `update audit.trail set details = '{"state":"empty"}' ${row(3)}`, ["edited 3"]],
+    ["an edited actor", `update audit.trail set actor_name = 'someone' ${row(3)}`, ["edited 3"]],
+    ["a row hidden from search", `update audit.trail set tool = null ${row(3)}`, ["edited 3"]],
+    ["an edited time", `update audit.trail set at = 'infinity' ${row(3)}`, ["edited 3"]],
+    ["an edited subject", `update audit.trail set subject = 'c_2' ${row(3)}`, ["personal_data 3"]],
+    [
+      "a home-made erasure",
+      `update audit.trail set (salt, subject, personal) = (null, null, null) ${row(3)}`,
+      ["personal_data 3"],
+    ],
+    ["a removed row", `delete from audit.trail ${row(3)}`, ["missing 3"]],
+    ["a removed start", "delete from audit.trail where org = $1 and seq < 3", ["missing 1"]],
+    ["a removed end", "delete from audit.trail where org = $1 and seq > 3", ["truncated 4"]],
+    ["a removed head", "delete from audit.heads where org = $1", ["truncated 5"]],
+  ] as const)("G7: verification catches %s", async ([, tamper, faults]) => {
+    const org = await trailOf(5);
+    await rig.sql(tamper, [org]);
+    expect(await faultsOf(org)).toEqual(faults);
+  });
+
+  test("G7: verification catches reordered rows", async () => {
+    const org = await trailOf(5);
+    for (const [from, to] of [
+      [2, 9],
+      [3, 2],
+      [9, 3],
+    ])
+      await rig.sql(`update audit.trail set seq = ${to} ${row(from)}`, [org]);
+    expect(await faultsOf(org)).toEqual(["edited 2", "edited 3", "edited 4"]);
+  });
+
+  test("G7: a chain with recomputed hashes is never signed, and later rows do not make it good", async () => {
+    const org = await trailOf(3);
+    await rig.sql(`update audit.trail set actor_name = 'someone' ${row(3)}`, [org]);
+    const [second, third] = (await rig.ask("exportTrail", { org })).items.filter(({ kind }) => kind === "row").slice(1);
+    const forged = chainHash(second.hash, third.event);
+    await rig.sql(`update audit.trail set hash = decode($2, 'hex') ${row(3)}`, [org, forged]);
+    await rig.sql("update audit.heads set hash = $2 where org = $1", [org, forged]);
+    expect((await verify(org)).state).toBe("tampered");
+    await expect(rig.ask("getCheckpoint", { org })).rejects.toMatchObject({ code: "tampered" });
+
+    await rig.send([event(org)]);
+    expect(await faultsOf(org)).toContain("broken 4");
+    expect(await search(org, { type: "call" })).toHaveLength(4);
+  });
+
+  test("an organisation without a trail is not called intact", async () => {
+    await expect(verify(newOrg())).rejects.toMatchObject({ status: 404 });
+  });
+});
+
+describe.concurrent("erasure", () => {
+  test("G7: erasing a subject leaves the chain verifiable, and others' data alone", async () => {
+    const [org, other] = [await trailOf(600), await trailOf(1)];
+    expect(await tracesOf(org, "c_1")).toBe(600);
+    await rig.send([event(org, about("c_2")), erasure(org, "c_1")]);
+    await expect.poll(() => tracesOf(org, "c_1")).toBe(0);
+    expect(await verify(org)).toMatchObject({ state: "intact", rows: 602, erased: 601 });
+    expect(await search(org, { limit: 3 })).toMatchObject([{ erased: true }, about("c_2"), { erased: true }]);
+    expect(await search(other)).toMatchObject([about("c_1")]);
+  });
+
+  test("a late event is erased as it arrives, and a subject who returns starts afresh", async () => {
+    const org = newOrg();
+    await rig.send([{ ...erasure(org, "c_1"), at: daysAgo(1) }]);
+    await rig.send([
+      event(org, { ...about("c_1"), at: daysAgo(2) }),
+      event(org, { ...about("c_1"), at: daysAgo(0.9999), details: { state: "ok", durationMs: 60_000 } }),
+    ]);
+    expect(await tracesOf(org, "c_1")).toBe(0);
+    await rig.send([event(org, about("c_1"))]);
+    expect(await search(org, { subject: "c_1" })).toMatchObject([{ seq: 4 }]);
+    expect(await verify(org)).toMatchObject({ state: "intact", erased: 3 });
+  });
+
+  test("G7: an erasure hides no tampering, and its signature fits no other row", async () => {
+    const org = await trailOf(3);
+    await rig.send([event(org, about("c_2"))]);
+    await rig.sql("update audit.trail set personal = '{}' where org = $1 and seq = 2", [org]);
+    await rig.send([erasure(org, "c_1")]);
+    await expect.poll(() => tracesOf(org, "c_1")).toBe(0);
+    await rig.sql(
+      `update audit.trail set (salt, subject, personal) = (null, null, null),
+       erasure = (select erasure from audit.trail where org = $1 and seq = 1) where org = $1 and seq = 4`,
+      [org],
+    );
+    expect(await faultsOf(org)).toEqual(["personal_data 2", "personal_data 4"]);
+  });
+
+  test("G7: an order to erase that was written into the database is ignored", async () => {
+    const org = await trailOf(1);
+    await rig.sql("insert into audit.erasures values ($1, 'x', now(), 9, 'x', 'c_1')", [org]);
+    await expect
+      .poll(() => rig.sql("select from audit.erasures where org = $1 and subject is null", [org]))
+      .toHaveLength(1);
+    expect(await search(org)).toMatchObject([about("c_1")]);
+  });
+});
+
+describe.concurrent("retention", () => {
+  const at = daysAgo(100);
+  const swept = (org: string) =>
+    expect.poll(() => rig.sql("select from audit.retention where org = $1 and due_at > now()", [org])).toHaveLength(1);
+  const changed = (org: string, operationId: string, version: number, unresolved: boolean) =>
+    event(org, { at, type: "operation.changed", operationId, details: { summary: { version, unresolved } } });
+
+  test("G7: old rows go, an unresolved operation's stay, and the chain still verifies", async () => {
+    const org = newOrg();
+    const [open, silent, settled, reopened, recent] = [newId(), newId(), newId(), newId(), newId()];
+    const recorded = (operationId: string) => event(org, { at, type: "operation.recorded", operationId });
+    const answered = (operationId: string, state: string) => event(org, { at, operationId, details: { state } });
+    await rig.send([
+      event(org, { at, type: "mapping.confirmed" }),
+      ...[open, silent, settled, reopened, recent].map(recorded),
+      answered(settled, "confirmed_success"),
+      answered(reopened, "confirmed_success"),
+      changed(org, reopened, 3, true),
+      changed(org, reopened, 2, false),
+      changed(org, open, 2, true),
+      ...Array.from({ length: 2100 }, () => event(org, { at })),
+      { ...changed(org, recent, 2, false), at: daysAgo(1) },
+    ]);
+    await rig.ask("setRetention", { org, days: 30 });
+    await swept(org);
+    const operations = async () => new Set((await search(org, { type: "operation" })).map((row) => row.operationId));
+    expect(await operations()).toEqual(new Set([open, silent, reopened, recent]));
+    expect(await verify(org)).toMatchObject({ state: "intact", rows: 11, removed: 2102 });
+
+    await rig.send([changed(org, open, 3, false)]);
+    await rig.ask("setRetention", { org, days: 30 });
+    await swept(org);
+    expect(await operations()).toEqual(new Set([silent, reopened, recent]));
+    expect(await verify(org)).toMatchObject({ state: "intact", rows: 9, removed: 2105 });
+    expect(await search(org, { type: "retention" })).toMatchObject([{ actor: ada, details: { days: 30 } }]);
+  });
+
+  test("G7: a row that was made to look old is not removed, and a gap cannot be widened", async () => {
+    const [backdated, widened] = [await trailOf(3), await trailOf(3, { at })];
+    await rig.send([event(widened), event(widened)]);
+    await rig.sql("update audit.trail set at = $2 where org = $1 and seq = 2", [backdated, at]);
+    for (const org of [backdated, widened]) await rig.ask("setRetention", { org, days: 30 });
+    await Promise.all([backdated, widened].map(swept));
+    expect(await faultsOf(backdated)).toEqual(["edited 2"]);
+
+    await rig.sql(
+      `with gone as (delete from audit.trail where org = $1 and seq = 4 returning encode(hash, 'hex') as hash)
+       update audit.gaps set last = 4, entry = entry || jsonb_build_object('last', 4, 'hash', hash) from gone where org = $1`,
+      [widened],
+    );
+    expect(await faultsOf(widened)).toEqual(["signature 1"]);
+  });
+
+  test("G7: a retention that was written into the database is ignored, and a short one is refused", async () => {
+    const org = await trailOf(2, { at });
+    await expect(rig.ask("setRetention", { org, days: 1 })).rejects.toMatchObject({ status: 400 });
+    await rig.sql("insert into audit.retention (org, days, seal) values ($1, 30, 'x')", [org]);
+    await swept(org);
+    expect(await verify(org)).toMatchObject({ state: "intact", rows: 2, removed: 0 });
+  });
+});

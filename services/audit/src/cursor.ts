@@ -1,0 +1,1 @@
+export const encodeCursor = (position: unknown) => Buffer.from(JSON.stringify(position)).toString("base64url");

@@ -1,0 +1,43 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type EventBatch, serviceNames } from "@onceward/contracts";
+import { type Bus, batched, confirmStored, consumeEvents, crashPoint, isItemError } from "@onceward/runtime";
+import { eraseOnce } from "../privacy/erase.ts";
+import type { Trail } from "../trail.ts";
+import { append } from "./append.ts";
+import { strayOrg, toDraft } from "./draft.ts";
+
+/** Most of a transaction's cost does not depend on its size, so it pays to wait for more events. */
+export const gatherMs = 40;
+const maxBatchesAtOnce = 256;
+
+export function startIngest(bus: Bus, trail: Trail): Promise<void> {
+  async function storeAll(batches: EventBatch[]): Promise<undefined[]> {
+    const drafts = batches.flatMap(({ id, events }) =>
+      events.map((event, index) => toDraft(event, () => `${id}/${index}`)),
+    );
+    for (const { type, org, id } of drafts) {
+      if (type === "trail.unreadable") trail.log.error({ id, stray: org === strayOrg }, "an event was unreadable");
+    }
+    await append(trail, drafts);
+    crashPoint("audit_stored");
+    // Begun at once, so that a search made after an erasure finds nothing. The background pass sees it through.
+    if (drafts.some(({ type }) => type === "subject.erased")) await eraseOnce(trail);
+    for (const service of serviceNames) {
+      const ids = batches.filter((batch) => batch.service === service).map(({ id }) => id);
+      if (ids.length > 0) confirmStored(bus, service, ids);
+    }
+    return [];
+  }
+
+  const store = batched(storeAll, { maxItems: maxBatchesAtOnce, blameItem: isItemError });
+  let gathering: Promise<void> | undefined;
+
+  return consumeEvents(bus, { name: "audit", from: "*", topic: "*" }, async (batch) => {
+    if (!Array.isArray(batch?.events)) return trail.log.error("a message on the event stream held no events");
+    gathering ??= sleep(gatherMs).then(() => {
+      gathering = undefined;
+    });
+    await gathering;
+    await store(batch);
+  });
+}
