@@ -1,0 +1,58 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Api, eachItem } from "@onceward/client";
+import type { Stack } from "@onceward/e2e";
+import pMap from "p-map";
+import type { AuditRow, History } from "./checker/history.ts";
+import { org } from "./configuration.ts";
+
+const limit = 500;
+const concurrency = 16;
+
+async function all<Item>(fetchPage: (cursor?: string) => Promise<{ items: Item[]; nextCursor?: string }>) {
+  const items: Item[] = [];
+  for await (const item of eachItem(fetchPage)) items.push(item);
+  return items;
+}
+
+async function receiptsOf(api: Api, unresolved?: true) {
+  const operations = await all((cursor) => api.listOperations({ org, unresolved, cursor, limit }));
+  return pMap(operations, ({ operationId: id }) => api.getOperation({ org, id }), { concurrency });
+}
+
+async function isAtRest({ api, servers }: Stack): Promise<boolean> {
+  const busy = (await receiptsOf(api, true)).some(
+    ({ state, steps, remedies }) =>
+      state === "in_progress" ||
+      remedies.read_back.possible ||
+      remedies.resend.possible ||
+      steps.some(({ attempts }) => attempts.at(-1)?.outcome === "sending"),
+  );
+  return !busy && (await servers.sql("select 1 from invoker.outbox limit 1")).length === 0;
+}
+
+/** Waits until Onceward has done all that it can alone. If time runs out, the checker reports what is left. */
+export async function letSettle(stack: Stack, withinMs: number): Promise<void> {
+  const deadline = performance.now() + withinMs;
+  while (performance.now() < deadline && !(await isAtRest(stack).catch(() => false))) await sleep(1000);
+}
+
+async function readTrail(api: Api): Promise<AuditRow[]> {
+  const rows = await all((cursor) => api.searchTrail({ org, cursor, limit }));
+  return rows.map(({ id, type, operationId, details, personal }) => {
+    const { state, summary } = details as { state?: string; summary?: { state: string } };
+    // The agent gives each call a conversation of its own.
+    return { id, type, operationId, state: summary?.state ?? state, callId: personal?.conversationId as string };
+  });
+}
+
+/** What Onceward says happened, read through its public API. */
+export async function collectRecords(stack: Stack): Promise<Pick<History, "receipts" | "queue" | "trail" | "trailVerified">> {
+  const { api } = stack;
+  const cases = await all((cursor) => api.listCases({ org, cursor, limit }));
+  return {
+    queue: cases.map(({ operationId }) => operationId),
+    receipts: await receiptsOf(api),
+    trail: await readTrail(api),
+    trailVerified: (await stack.cli(["audit", "verify", "--org", org])).code === 0,
+  };
+}

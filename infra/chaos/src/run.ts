@@ -1,0 +1,70 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { startStack } from "@onceward/e2e";
+import pMap from "p-map";
+import { type Action, planActions } from "./actions.ts";
+import { createAgent } from "./agent.ts";
+import { seededChance } from "./chance.ts";
+import { check } from "./checker/check.ts";
+import type { History } from "./checker/history.ts";
+import { collectRecords, letSettle } from "./collect.ts";
+import { configuration } from "./configuration.ts";
+import { inflictFaults } from "./faults.ts";
+import { runNaiveClient } from "./naive-client.ts";
+import { openBooks } from "./provider/books.ts";
+import { startProvider } from "./provider/server.ts";
+import { longestDelayMs, tools } from "./tools.ts";
+
+export type RunOptions = {
+  seed: number;
+  actions: number;
+  /** How long the actions are spread over, and the faults go on. */
+  forMs: number;
+  faultEveryMs: number;
+  onPhase?(phase: string): void;
+};
+
+export type Run = Awaited<ReturnType<typeof runChaos>>;
+
+const maxConversations = 200;
+const settleWithinMs = 180_000;
+
+export async function runChaos({ seed, actions: count, forMs, faultEveryMs, onPhase }: RunOptions) {
+  const chance = seededChance(seed);
+  const actions = planActions(chance, count);
+  const books = openBooks(chance);
+  const provider = await startProvider(books);
+  onPhase?.("Starting two replicas of each service");
+  const stack = await startStack({ replicas: 2, proxied: true, allowEgress: [provider.url] }).catch((error) => {
+    provider.stop();
+    throw error;
+  });
+  try {
+    await stack.apply(configuration(provider.url));
+
+    onPhase?.(`Pursuing ${count} actions under faults`);
+    const agent = createAgent({ edgeUrls: stack.edgeUrls, key: stack.operatorKey }, chance);
+    const began = performance.now();
+    const pursueInTurn = async (action: Action, index: number) => {
+      await sleep(Math.max(0, began + (forMs * index) / count - performance.now()));
+      await agent.pursue(action);
+    };
+    const [faults] = await Promise.all([
+      inflictFaults({ stack, provider, chance, everyMs: faultEveryMs, forMs }),
+      pMap(actions, pursueInTurn, { concurrency: maxConversations }),
+    ]);
+
+    onPhase?.("Letting the reconciler finish, while the naive client has its turn");
+    const [naive] = await Promise.all([
+      runNaiveClient(actions, chance),
+      sleep(longestDelayMs).then(() => letSettle(stack, settleWithinMs)),
+    ]);
+
+    onPhase?.("Checking");
+    const { received, effects } = books;
+    const history: History = { tools, received, effects, calls: agent.calls, ...(await collectRecords(stack)) };
+    return { seed, actions: count, faults, naive, history, verdict: check(history), logs: stack.logs() };
+  } finally {
+    await stack.stop();
+    provider.stop();
+  }
+}
