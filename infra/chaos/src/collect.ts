@@ -46,7 +46,9 @@ async function readTrail(api: Api): Promise<AuditRow[]> {
 }
 
 /** What Onceward says happened, read through its public API. */
-export async function collectRecords(stack: Stack): Promise<Pick<History, "receipts" | "queue" | "trail" | "trailVerified">> {
+export async function collectRecords(
+  stack: Stack,
+): Promise<Pick<History, "receipts" | "queue" | "trail" | "trailVerified">> {
   const { api } = stack;
   const cases = await all((cursor) => api.listCases({ org, cursor, limit }));
   return {

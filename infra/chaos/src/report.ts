@@ -19,9 +19,21 @@ export function summarise({ seed, actions, faults, naive, history, verdict }: Ru
   return [
     section(`Seed ${seed}`, { actions, calls: calls.length, operations: receipts.length, "audit rows": trail.length }),
     section("Faults", faults),
-    section("Replies", tally(calls, ({ reply }) => reply?.state ?? "(an error, or none in time)")),
-    section("Receipts", tally(receipts, ({ state }) => state)),
-    section("Left for a person", tally(receipts.filter(({ operationId }) => queued.has(operationId)), ({ tool, state }) => `${tool}, ${state}`)),
+    section(
+      "Replies",
+      tally(calls, ({ reply }) => reply?.state ?? "(an error, or none in time)"),
+    ),
+    section(
+      "Receipts",
+      tally(receipts, ({ state }) => state),
+    ),
+    section(
+      "Left for a person",
+      tally(
+        receipts.filter(({ operationId }) => queued.has(operationId)),
+        ({ tool, state }) => `${tool}, ${state}`,
+      ),
+    ),
     section("Violations", Object.fromEntries(violationKinds.map((kind) => [kind, found[kind] ?? 0]))),
     section("Unknowns with a read-back", {
       "settled with no person": `${verdict.unknowns - verdict.unsettled.length} of ${verdict.unknowns}`,
@@ -45,9 +57,20 @@ export function dossiers({ history, verdict }: Run, limit: number) {
       history.calls.find(({ reply }) => reply?.operationId && reply.operationId === finding.operationId)?.action;
     const ofAction = <Item extends { action: string }>(items: Item[]) => items.filter((item) => item.action === action);
     const [calls, received, effects] = [ofAction(history.calls), ofAction(history.received), ofAction(history.effects)];
-    const ids = new Set([finding.operationId, ...received.map(({ reference }) => reference), ...calls.map(({ reply }) => reply?.operationId)]);
+    const ids = new Set([
+      finding.operationId,
+      ...received.map(({ reference }) => reference),
+      ...calls.map(({ reply }) => reply?.operationId),
+    ]);
     const ofOperations = <Item extends { operationId?: string }>(items: Item[]) =>
       items.filter(({ operationId }) => operationId && ids.has(operationId));
-    return { ...finding, calls, received, effects, receipts: ofOperations(history.receipts), trail: ofOperations(history.trail) };
+    return {
+      ...finding,
+      calls,
+      received,
+      effects,
+      receipts: ofOperations(history.receipts),
+      trail: ofOperations(history.trail),
+    };
   });
 }

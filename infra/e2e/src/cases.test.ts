@@ -51,7 +51,12 @@ async function organisation(org: string, { readBack = true } = {}) {
     trail: async (type: string) => (await stack.api.searchTrail({ org, type })).items,
     async loseRefund(amount_minor: number, fault: object = { after: "drop" }) {
       bank.misbehave("orders.refund", fault);
-      const answer = await stack.api.call({ org, tool: "refund_order", arguments: { order_id: "o_1", amount_minor }, context });
+      const answer = await stack.api.call({
+        org,
+        tool: "refund_order",
+        arguments: { order_id: "o_1", amount_minor },
+        context,
+      });
       if (answer.state !== "unknown") throw new Error(JSON.stringify(answer));
       return answer.operationId as string;
     },
@@ -67,11 +72,15 @@ test.concurrent("G6: a lost reply opens a case, which a read-back closes", async
   expect(bank.effects("orders.refund")).toHaveLength(1);
 });
 
-test.concurrent("G6, G7: with no read-back, a case waits for a person, whose acts are in the trail", async ({ expect }) => {
+test.concurrent("G6, G7: with no read-back, a case waits for a person, whose acts are in the trail", async ({
+  expect,
+}) => {
   const { cli, queue, receipt, trail, loseRefund } = await organisation("by-hand", { readBack: false });
   const [first, second] = [await loseRefund(100), await loseRefund(200)];
   expect((await queue()).map(({ operationId }) => operationId)).toEqual([first, second]);
-  await expect.poll(async () => (await queue()).map((each) => each.escalation?.reason)).toEqual(["no_read_back", "no_read_back"]);
+  await expect
+    .poll(async () => (await queue()).map((each) => each.escalation?.reason))
+    .toEqual(["no_read_back", "no_read_back"]);
 
   await cli("cases", "assign", first, "Payments on-call");
   await stack.api.addCaseNote({ org: "by-hand", id: first, text: "Asked the bank" });
@@ -81,11 +90,21 @@ test.concurrent("G6, G7: with no read-back, a case waits for a person, whose act
     groups: [{ connection: "bank", open: 2, escalated: 2, unowned: 1 }],
   });
   const page = await stack.api.listCases({ org: "by-hand", limit: 1 });
-  expect((await stack.api.listCases({ org: "by-hand", cursor: page.nextCursor })).items).toMatchObject([{ operationId: second }]);
+  expect((await stack.api.listCases({ org: "by-hand", cursor: page.nextCursor })).items).toMatchObject([
+    { operationId: second },
+  ]);
   expect((await cli("cases", "show", first)).stdout).toMatch(/Payments on-call.*no read-back.*Asked the bank/s);
 
   const version = String((await receipt(first)).evidenceVersion);
-  const resolved = await cli("cases", "resolve", first, "--outcome=applied", "--reason=Statement", "--evidence-version", version);
+  const resolved = await cli(
+    "cases",
+    "resolve",
+    first,
+    "--outcome=applied",
+    "--reason=Statement",
+    "--evidence-version",
+    version,
+  );
   expect(resolved).toMatchObject({ code: 0, stdout: expect.stringContaining("confirmed_success") });
   expect(await queue()).toMatchObject([{ operationId: second }]);
   await expect
@@ -95,7 +114,12 @@ test.concurrent("G6, G7: with no read-back, a case waits for a person, whose act
 
 test.concurrent("G6: the customer's answers resolve cases row by row, in the importer's name", async ({ expect }) => {
   const { cli, queue, receipt, loseRefund } = await organisation("answers", { readBack: false });
-  const ids = [await loseRefund(1), await loseRefund(2, { before: "drop" }), await loseRefund(3), await loseRefund(4)] as const;
+  const ids = [
+    await loseRefund(1),
+    await loseRefund(2, { before: "drop" }),
+    await loseRefund(3),
+    await loseRefund(4),
+  ] as const;
   const file = join(scratchDirectory(), "cases.csv");
   expect((await cli("cases", "export", file)).code).toBe(0);
   const answered = (await readFile(file, "utf8"))
@@ -111,15 +135,25 @@ test.concurrent("G6: the customer's answers resolve cases row by row, in the imp
   expect(await results("--apply")).toEqual(["resolved", "resolved", "evidence_changed", "unanswered"]);
   expect(await queue()).toHaveLength(2);
   expect(await receipt(ids[1])).toMatchObject({ state: "confirmed_failure" });
-  expect((await receipt(ids[0])).steps[0]?.evidence.at(-1)).toMatchObject({ source: "person", note: "Ledger entry 1", by: { kind: "key" } });
+  expect((await receipt(ids[0])).steps[0]?.evidence.at(-1)).toMatchObject({
+    source: "person",
+    note: "Ledger entry 1",
+    by: { kind: "key" },
+  });
 
-  const again = await stack.api.importCaseAnswers({ org: "answers", csv: answered.replace(",no,", ",yes,"), dryRun: false });
+  const again = await stack.api.importCaseAnswers({
+    org: "answers",
+    csv: answered.replace(",no,", ",yes,"),
+    dryRun: false,
+  });
   expect(again.rows.slice(0, 2)).toMatchObject([{ result: "already_settled" }, { result: "contradicts" }]);
   const elsewhere = await stack.api.importCaseAnswers({ org: "read-back", csv: answered, dryRun: false });
   expect(elsewhere.rows[2]).toMatchObject({ result: "invalid" });
 });
 
-test.concurrent("G4: ageing cases raise one signed alert, which is retried, and its URL stays secret", async ({ expect }) => {
+test.concurrent("G4: ageing cases raise one signed alert, which is retried, and its URL stays secret", async ({
+  expect,
+}) => {
   const org = "ageing";
   const { queue, trail, loseRefund } = await organisation(org, { readBack: false });
   for (const amount of [1, 2, 3]) await loseRefund(amount);
@@ -141,7 +175,11 @@ test.concurrent("G4: ageing cases raise one signed alert, which is retried, and 
   expect((await stack.api.listAlerts({ org })).items).toMatchObject([{ state: "sent", attempts: 2 }]);
 
   const stored = await stack.servers.sql("select * from policy.alert_destinations");
-  const visible = JSON.stringify([stored, await stack.api.searchTrail({ org }), await stack.api.getAlertDestination({ org })]);
+  const visible = JSON.stringify([
+    stored,
+    await stack.api.searchTrail({ org }),
+    await stack.api.getAlertDestination({ org }),
+  ]);
   for (const secret of ["hook-credential", signingSecret]) expect(visible + stack.logs()).not.toContain(secret);
 });
 
@@ -155,7 +193,10 @@ test.concurrent("drift raises an alert", async ({ expect }) => {
     .toMatchObject([{ kind: "drift", tools: ["refund_order"] }]);
 });
 
-test.concurrent("G3: an alert goes to no private address that the operator has not allowed", async ({ expect, onTestFinished }) => {
+test.concurrent("G3: an alert goes to no private address that the operator has not allowed", async ({
+  expect,
+  onTestFinished,
+}) => {
   const org = "guarded";
   let connections = 0;
   const listener = createServer().on("connection", () => connections++);
@@ -170,9 +211,11 @@ test.concurrent("G3: an alert goes to no private address that the operator has n
 });
 
 test.concurrent("the reconciler reports its heartbeat and each outbox's lag", async ({ expect }) => {
-  await expect.poll(() => stack.api.getReconcilerHealth({ org: "read-back" })).toMatchObject({
-    healthy: true,
-    heartbeatAt: expect.any(String),
-    outboxes: ["invoker", "policy", "reconciler"].map((service) => ({ service, oldestMs: expect.any(Number) })),
-  });
+  await expect
+    .poll(() => stack.api.getReconcilerHealth({ org: "read-back" }))
+    .toMatchObject({
+      healthy: true,
+      heartbeatAt: expect.any(String),
+      outboxes: ["invoker", "policy", "reconciler"].map((service) => ({ service, oldestMs: expect.any(Number) })),
+    });
 });

@@ -26,7 +26,6 @@ type CasesTable = {
   last_check_at: Date | null;
   recheck_wanted: Generated<boolean>;
   checks: Generated<number>;
-  failed_checks: Generated<number>;
   resends: Generated<number>;
   last_resend_at: Date | null;
   lease: string | null;

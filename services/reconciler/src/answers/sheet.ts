@@ -4,7 +4,7 @@ import Papa from "papaparse";
 /** The columns that an import reads. The others are there to help the customer find each request. */
 export const answerColumns = ["operation_id", "evidence_version", "took_effect", "evidence"] as const;
 
-const inDoubt: readonly StepState[] = ["sending", "pending", "verifying", "unknown", "contradicted"];
+const inDoubt: readonly StepState[] = ["sending", "resending", "pending", "verifying", "unknown", "contradicted"];
 
 export const stepInDoubt = ({ steps }: Receipt) => steps.find(({ state }) => inDoubt.includes(state));
 

@@ -4,19 +4,13 @@ import { decideRemedy, decideWait, type History, type Wait } from "./decide.ts";
 import { backoffMs } from "./schedule.ts";
 
 /** `result` is missing if the invoker did not answer the check. */
-export type CheckOutcome = Wait & { claimed: CaseRow; result?: CheckResult; resent: boolean; failed: boolean };
-
-/**
- * An invoker that dies never answers, and one that is merely slow records what it finds whether or not anyone still
- * waits. So the first wait is short, and only a case that keeps running out of time is given longer.
- */
-const patienceMs = (failedChecks: number) => 15_000 * 2 ** Math.min(failedChecks, 4);
+export type CheckOutcome = Wait & { claimed: CaseRow; result?: CheckResult; resent: boolean };
 
 /** Has the invoker look into one operation, and apply the remedy that its findings allow. Never throws. */
 export async function checkCase({ bus, log }: Reconciler, claimed: CaseRow): Promise<CheckOutcome> {
   const { org, operation_id: id } = claimed;
   const ask = (name: "checkOperation" | "resendOperation" | "continueOperation") =>
-    bus.request(name, { org, id }, { deadline: Date.now() + patienceMs(claimed.failed_checks) }).catch((err) => {
+    bus.request(name, { org, id }).catch((err) => {
       // A conflict means that a person or a late answer came first.
       if (!(err instanceof Problem && err.status === 409)) log.warn({ err, operationId: id }, `${name} failed`);
       return undefined;
@@ -25,7 +19,7 @@ export async function checkCase({ bus, log }: Reconciler, claimed: CaseRow): Pro
   const checked = await ask("checkOperation");
   if (!checked) {
     const nextCheckAt = new Date(Date.now() + backoffMs(Date.now() - claimed.state_since.getTime(), Math.random()));
-    return { claimed, nextCheckAt, escalation: claimed.escalation, resent: false, failed: true };
+    return { claimed, nextCheckAt, escalation: claimed.escalation, resent: false };
   }
 
   const remedy = decideRemedy(checked, historyOf(claimed, checked), Date.now());
@@ -34,8 +28,7 @@ export async function checkCase({ bus, log }: Reconciler, claimed: CaseRow): Pro
   // A resend that got no answer may have gone out, so it counts. One that a limit held back did not.
   const resent = remedy === "resend" && result.retryAfterMs === undefined;
   const history = { ...historyOf(claimed, result), resends: claimed.resends + Number(resent) };
-  const failed = remedy !== undefined && !remedied;
-  return { claimed, result, resent, failed, ...decideWait(result, history, Date.now(), Math.random()) };
+  return { claimed, result, resent, ...decideWait(result, history, Date.now(), Math.random()) };
 }
 
 function historyOf(claimed: CaseRow, result: CheckResult): History {

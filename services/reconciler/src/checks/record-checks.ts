@@ -4,7 +4,7 @@ import { caseEvent } from "../tracking/case-event.ts";
 import { track } from "../tracking/track.ts";
 import type { CheckOutcome } from "./check-case.ts";
 
-function toRecord({ claimed, result, nextCheckAt, escalation, resent, failed }: CheckOutcome) {
+function toRecord({ claimed, result, nextCheckAt, escalation, resent }: CheckOutcome) {
   return {
     id: claimed.operation_id,
     lease: claimed.lease,
@@ -13,7 +13,6 @@ function toRecord({ claimed, result, nextCheckAt, escalation, resent, failed }: 
     escalation,
     checked: result !== undefined && result.retryAfterMs === undefined,
     resent,
-    failed,
   };
 }
 
@@ -31,7 +30,7 @@ export async function recordChecks(reconciler: Reconciler, outcomes: CheckOutcom
                cases.version > done.version or cases.recheck_wanted as overtaken
         from jsonb_to_recordset(${JSON.stringify(outcomes.map(toRecord))}) as done(
           id uuid, lease uuid, version int, next_check_at timestamptz, escalation text,
-          checked boolean, resent boolean, failed boolean)
+          checked boolean, resent boolean)
         join cases on cases.operation_id = done.id and cases.lease = done.lease
         order by cases.operation_id for update of cases
       )
@@ -42,7 +41,6 @@ export async function recordChecks(reconciler: Reconciler, outcomes: CheckOutcom
                              else done.next_check_at end,
         checks = checks + checked::int,
         last_check_at = case when checked then now() else last_check_at end,
-        failed_checks = case when failed then failed_checks + 1 else 0 end,
         resends = resends + resent::int,
         last_resend_at = case when resent then now() else last_resend_at end,
         escalation = done.escalation,

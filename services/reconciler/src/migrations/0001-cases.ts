@@ -27,7 +27,6 @@ export const casesMigration = sqlMigration(`
     last_check_at timestamptz,
     recheck_wanted boolean not null default false,
     checks integer not null default 0,
-    failed_checks integer not null default 0,
     resends integer not null default 0,
     last_resend_at timestamptz,
     lease uuid,
