@@ -1,8 +1,13 @@
 import type { ServiceContext, StoreContext } from "@onceward/runtime";
 import { type CallerCheck, openCallerCheck } from "./caller-check.ts";
+import { keyHandlers } from "./keys.ts";
 import { openOperators } from "./operators.ts";
+import { peopleHandlers } from "./people.ts";
 import { openPrincipals } from "./principals.ts";
+import { sessionHandlers } from "./sessions.ts";
+import { signInHandlers } from "./sign-ins.ts";
 import type { AccessStore } from "./tables.ts";
+import { sweepTokensOnce } from "./tokens.ts";
 
 export type Access = { mayStillCall: CallerCheck };
 
@@ -12,6 +17,13 @@ export async function openAccess<Tables>(context: ServiceContext, policyStore: S
   const operators = await openOperators(context);
   const principals = openPrincipals(store, operators);
 
-  context.bus.serve({ authenticate: ({ credential }) => principals.authenticate(credential) });
+  context.bus.serve({
+    authenticate: ({ credential }) => principals.authenticate(credential),
+    ...keyHandlers(store, principals),
+    ...peopleHandlers(store, principals),
+    ...sessionHandlers(store, principals),
+    ...signInHandlers(store, principals, context.log),
+  });
+  context.every("sweep expired tokens", 60_000, () => sweepTokensOnce(store.db));
   return { mayStillCall: openCallerCheck(principals, operators) };
 }

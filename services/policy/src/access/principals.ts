@@ -8,7 +8,7 @@ export type Principals = ReturnType<typeof openPrincipals>;
 
 const lastUsePrecisionMs = 60_000;
 
-export const unauthenticated = () =>
+const unauthenticated = () =>
   new Problem(401, "unauthenticated", "The credential is not known, has expired or was revoked.");
 
 export function openPrincipals({ db }: AccessStore, operators: Operators) {
