@@ -35,6 +35,18 @@ export const decisionEndpoints = {
     output: trusted<ConnectionVersion>(),
     timeoutMs: 5000,
   },
+  listSealedVersions: {
+    service: "policy",
+    summary: "Up to 100 connection versions that hold secrets, of all organisations, in the order of their ids",
+    input: z.object({ after: id.optional() }),
+    output: trusted<ConnectionVersion[]>(),
+  },
+  replaceSealedSecrets: {
+    service: "policy",
+    summary: "Store a connection version's secrets as they were sealed again under a new master key",
+    input: z.object({ id, secrets: trusted<ConnectionVersion["secrets"]>() }),
+    output: z.object({}),
+  },
   getStanding: {
     service: "policy",
     summary: "Where an operation's connections and tool stand now",

@@ -92,6 +92,7 @@ export const mappingEndpoints = {
     }),
     output: z.object({
       issues: z.array(issue).describe("What would keep it from being mapped"),
+      warnings: z.array(issue),
       tool: jsonObject.optional(),
       output: z
         .object({
@@ -99,6 +100,7 @@ export const mappingEndpoints = {
           data: json.optional(),
           complete: z.boolean().optional(),
           reason: z.string().optional(),
+          field: z.string().optional(),
         })
         .optional(),
     }),

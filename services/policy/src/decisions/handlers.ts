@@ -1,0 +1,65 @@
+import { randomBytes } from "node:crypto";
+import { type Decision, type DecisionRequest, type MappingVersion, Problem } from "@onceward/contracts";
+import type { Handlers } from "@onceward/runtime";
+import type { Policy } from "../policy.ts";
+import type { Snapshot } from "../snapshot/snapshot.ts";
+import type { Store } from "../tables.ts";
+import { decide } from "./decide.ts";
+import { connectionVersions, statusOf, statusRefusals } from "./gates.ts";
+import { refusal } from "./refusals.ts";
+
+/** What the invoker asks about calls and the operations that they began. */
+export async function decisionHandlers({ store, snapshots, access, log }: Policy): Promise<Handlers> {
+  const key = await loadConfirmationKey(store);
+
+  function decideAlone(snapshot: Snapshot, request: DecisionRequest): Decision {
+    try {
+      return decide(snapshot, request, { key, now: Date.now() });
+    } catch (err) {
+      log.error({ err, org: request.org }, "a call could not be decided");
+      return { verdict: "refused", refusal: refusal("rule_failed"), subjectMaySee: false };
+    }
+  }
+
+  async function readVersion(id: string): Promise<MappingVersion> {
+    const row = await store.db.selectFrom("mapping_versions").select("body").where("id", "=", id).executeTakeFirst();
+    if (!row) throw new Problem(404, "not_found", `There is no mapping version ${id}.`);
+    return row.body;
+  }
+
+  return {
+    async decideCalls(requests) {
+      const byOrg = await snapshots.ofEach(requests.map(({ org }) => org));
+      const decisions: Decision[] = [];
+      for (const request of requests) {
+        const snapshot = byOrg.get(request.org) as Snapshot;
+        const mayCall = await access.mayStillCall(request.actor, request.org, snapshot.revision);
+        decisions.push(mayCall ? decideAlone(snapshot, request) : { verdict: "unauthenticated" });
+      }
+      return decisions;
+    },
+
+    getMappingVersion: ({ id }) => readVersion(id),
+
+    async getStanding({ org, mappingVersionId }) {
+      const [snapshot, version] = await Promise.all([snapshots.of(org), readVersion(mappingVersionId)]);
+      const tool = version.org === org ? snapshot.tools.get(version.tool) : undefined;
+      if (!tool) throw new Problem(404, "not_found", `There is no mapping version ${mappingVersionId}.`);
+      return {
+        connections: connectionVersions(snapshot, version.mapping),
+        writesRefused: statusRefusals[statusOf(snapshot, tool, version.mapping)],
+      };
+    },
+  };
+}
+
+/** The first replica to start makes the key, and all use it. */
+async function loadConfirmationKey({ db }: Store): Promise<Buffer> {
+  const { secret } = await db
+    .insertInto("signing_keys")
+    .values({ purpose: "confirmation", secret: randomBytes(32) })
+    .onConflict((conflict) => conflict.column("purpose").doUpdateSet({ purpose: "confirmation" }))
+    .returning("secret")
+    .executeTakeFirstOrThrow();
+  return secret;
+}

@@ -1,0 +1,70 @@
+import { LRUCache } from "lru-cache";
+import { unknownOrganisation } from "../organisations/revision.ts";
+import type { Store } from "../tables.ts";
+import { loadSnapshot } from "./load-snapshot.ts";
+import { emptySnapshot, exists, type Snapshot } from "./snapshot.ts";
+
+export type Snapshots = ReturnType<typeof openSnapshots>;
+
+const maxCachedTools = 200_000;
+
+/** Every use reads the revision first, so a change holds from the next call on, on every replica. */
+export function openSnapshots({ db, pool }: Store) {
+  const cache = new LRUCache<string, Snapshot>({
+    maxSize: maxCachedTools,
+    sizeCalculation: ({ tools }) => Math.min(tools.size + 10, maxCachedTools),
+  });
+  const loads = new Map<string, Promise<Snapshot>>();
+
+  async function readRevisions(orgs: string[]): Promise<Map<string, number>> {
+    const { rows } = await pool.query<{ name: string; revision: number }>({
+      name: "read_revisions",
+      text: "select name, revision from organisations where name = any($1)",
+      values: [orgs],
+    });
+    return new Map(rows.map(({ name, revision }) => [name, revision]));
+  }
+
+  function at(org: string, revision: number | undefined): Snapshot | Promise<Snapshot> {
+    if (revision === undefined) return emptySnapshot(org);
+    const cached = cache.get(org);
+    // Not `>=`: a database that was restored goes back to a lower revision.
+    if (cached?.revision === revision) return cached;
+    const key = `${org} ${revision}`;
+    let load = loads.get(key);
+    if (!load) {
+      load = loadAndKeep(org, cached).finally(() => loads.delete(key));
+      loads.set(key, load);
+    }
+    return load;
+  }
+
+  async function loadAndKeep(org: string, previous: Snapshot | undefined): Promise<Snapshot> {
+    const snapshot = await loadSnapshot(db, org, previous);
+    cache.set(org, snapshot);
+    return snapshot;
+  }
+
+  async function orEmpty(org: string): Promise<Snapshot> {
+    return at(org, (await readRevisions([org])).get(org));
+  }
+
+  return {
+    orEmpty,
+
+    /** A 404 problem if there is no such organisation. */
+    async of(org: string): Promise<Snapshot> {
+      const snapshot = await orEmpty(org);
+      if (!exists(snapshot)) throw unknownOrganisation(org);
+      return snapshot;
+    },
+
+    /** One query serves them all, unless one of them has changed. */
+    async ofEach(orgs: string[]): Promise<Map<string, Snapshot>> {
+      const distinct = [...new Set(orgs)];
+      const revisions = await readRevisions(distinct);
+      const snapshots = await Promise.all(distinct.map((org) => at(org, revisions.get(org))));
+      return new Map(snapshots.map((snapshot) => [snapshot.org, snapshot]));
+    },
+  };
+}
