@@ -3,7 +3,8 @@ import { checkRequest } from "@onceward/requests";
 import type { KnownListing } from "../drift/listings.ts";
 import type { Providers } from "../drift/suspension.ts";
 import { boundPaths, type Call, callsOf, type Pins, pinnedDefinition } from "../mappings/calls.ts";
-import { below, error, type Findings, suggest } from "./finding.ts";
+import { below, error, type Findings } from "./finding.ts";
+import { suggest } from "./suggest.ts";
 
 type CheckedCall = Call & { proof?: Proof };
 
@@ -11,7 +12,8 @@ type CheckedCall = Call & { proof?: Proof };
 export function* checkCalls(mapping: Mapping, pins: Pins, providers: Providers): Findings {
   const unknownConnection = (name: string) =>
     `There is no connection ${name}${suggest(name, [...providers.connections.keys()])}`;
-  if (!providers.connections.has(mapping.connection)) yield error(["connection"], unknownConnection(mapping.connection));
+  if (!providers.connections.has(mapping.connection))
+    yield error(["connection"], unknownConnection(mapping.connection));
   for (const call of callsOf(mapping)) {
     if (providers.connections.has(call.connection)) yield* checkCall(call, pins, providers);
     else if (call.connection !== mapping.connection) {
@@ -27,14 +29,16 @@ function* checkCall(checked: CheckedCall, pins: Pins, { connections, listings }:
     yield error(path, "An HTTP request has no _meta. Send the idempotency key as a `header` or an `argument`");
   }
   if (call.request) {
-    if (!isHttp) yield error([...path, "request"], `${connection} is an MCP server: name one of its tools in \`remote\``);
+    if (!isHttp)
+      yield error([...path, "request"], `${connection} is an MCP server: name one of its tools in \`remote\``);
     if (call.remote || call.arguments) yield error([...path, "request"], "Give `request` or `remote`, not both");
     return yield* below([...path, "request"], checkRequest(call.request, boundPaths(checked)));
   }
   if (call.remote === undefined) return yield error(path, "Name the tool to call in `remote`, or write a `request`");
 
   const definition = pinnedDefinition(pins, connection, call.remote);
-  if (!definition) return yield error([...path, "remote"], whyMissing(call.remote, connection, listings.get(connection)));
+  if (!definition)
+    return yield error([...path, "remote"], whyMissing(call.remote, connection, listings.get(connection)));
   // Where the model supplies the arguments, they are checked while its schema is built.
   if (call.arguments || path.length > 0) yield* checkArguments(checked, definition);
 }
@@ -56,7 +60,9 @@ function* checkArguments(checked: CheckedCall, { name, inputSchema }: Definition
   ];
 
   const takesOthers =
-    !properties || additionalProperties || ["allOf", "anyOf", "oneOf", "$ref", "patternProperties"].some((key) => key in rest);
+    !properties ||
+    additionalProperties ||
+    ["allOf", "anyOf", "oneOf", "$ref", "patternProperties"].some((key) => key in rest);
   for (const { key, path } of takesOthers ? [] : given) {
     if (!declared.includes(key)) {
       yield error([...checked.path, ...path], `${name} has no argument ${key}${suggest(key, declared)}`);

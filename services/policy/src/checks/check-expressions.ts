@@ -3,7 +3,8 @@ import { checkExpression, references } from "@onceward/expressions";
 import { checkOutput } from "@onceward/shaping";
 import { identityExpression } from "../decisions/identity-rule.ts";
 import { type Call, expressionsOf, type Path, type Write, writesOf } from "../mappings/calls.ts";
-import { below, error, type Findings, suggest } from "./finding.ts";
+import { below, error, type Findings } from "./finding.ts";
+import { suggest } from "./suggest.ts";
 
 /** The names that may follow a variable. Nothing is known about what lies below an `open` one. */
 type Shape = "open" | Variables;
@@ -30,10 +31,13 @@ export function* checkExpressions(mapping: Mapping, inputSchema: JsonObject | un
   const properties = inputSchema?.properties;
   const args: Shape = isJsonObject(properties) ? withKeys(Object.keys(properties)) : "open";
   // An anonymous tool has to work before anyone is identified.
-  const subject: Variables =
-    mapping.access === "anonymous" ? {} : { subject: withKeys(["id", "verified", "roles", "attributes"]) };
+  const conversation = withKeys(["id"]);
+  const owner: Variables =
+    mapping.access === "anonymous"
+      ? { conversation }
+      : { subject: withKeys(["id", "verified", "roles", "attributes"]) };
   const lookups: Variables = {};
-  const stable: Variables = { args, ...subject, conversation: withKeys(["id"]), lookups };
+  const stable: Variables = { args, ...owner, conversation, lookups };
   const deciding: Variables = { ...stable, now: "open" };
 
   for (const [name, lookup] of Object.entries(mapping.lookups ?? {})) {
@@ -41,13 +45,17 @@ export function* checkExpressions(mapping: Mapping, inputSchema: JsonObject | un
     lookups[name] = keptBy(lookup.fields);
   }
   yield* check(["owns"], mapping.owns, deciding);
-  for (const [index, { deny }] of (mapping.rules ?? []).entries()) yield* check(["rules", index, "deny"], deny, deciding);
-  yield* below(["output"], checkOutput(mapping.output, Object.keys(deciding)));
+  for (const [index, { deny }] of (mapping.rules ?? []).entries())
+    yield* check(["rules", index, "deny"], deny, deciding);
+  yield* below(
+    ["output"],
+    checkOutput(mapping.output, [...Object.keys(deciding), ...(mapping.write ? ["operation", "steps"] : [])]),
+  );
   const { write } = mapping;
   if (!write) return yield* checkRequest({ path: [], call: mapping, bind: mapping.bind }, deciding);
 
   for (const [index, entry] of write.identity.entries()) {
-    yield* check(["write", "identity", index], identityExpression(entry), { args, ...subject });
+    yield* check(["write", "identity", index], identityExpression(entry), { args, ...owner });
   }
   yield* check(["write", "resource"], write.resource, stable);
   for (const [index, { amount }] of (write.caps ?? []).entries()) {
@@ -72,7 +80,8 @@ function* checkWrite(write: Write, deciding: Variables, hasSteps: boolean): Find
 
   yield* checkRequest(write, sending);
   yield* checkEach(proofPath, { success, pending, reference }, replied);
-  for (const [index, { when }] of failure.entries()) yield* check([...proofPath, "failure", index, "when"], when, replied);
+  for (const [index, { when }] of failure.entries())
+    yield* check([...proofPath, "failure", index, "when"], when, replied);
   const { each, ...perItem } = items ?? {};
   yield* check([...proofPath, "items", "each"], each, replied);
   yield* checkEach([...proofPath, "items"], perItem, { ...replied, item: "open" });
@@ -81,7 +90,11 @@ function* checkWrite(write: Write, deciding: Variables, hasSteps: boolean): Find
   const { applied, failed, absent, complete, data } = readBack;
   const path = [...proofPath, "readBack"];
   yield* checkRequest({ path, call: readBack }, later);
-  yield* checkEach(path, { applied, failed, pending: readBack.pending, absent, complete, data }, { ...later, ...answered });
+  yield* checkEach(
+    path,
+    { applied, failed, pending: readBack.pending, absent, complete, data },
+    { ...later, ...answered },
+  );
 }
 
 function* checkRequest(call: Pick<Call, "path" | "call" | "bind">, variables: Variables): Findings {

@@ -33,13 +33,20 @@ function* checkToolCount(count: number, { formats = catalogueFormat.options }: O
   const exceeded = formats.filter((format) => count > maxTools[format]);
   if (exceeded.length === 0) return;
   const allowed = exceeded.map((format) => `${format} (${maxTools[format]})`).join(", ");
-  yield error(["tools"], `${count} tools are more than ${allowed} allow. Map fewer, or list in \`formats\` those that you use`);
+  yield error(
+    ["tools"],
+    `${count} tools are more than ${allowed} allow. Map fewer, or list in \`formats\` those that you use`,
+  );
 }
 
 /** Reads are retried and recorded nowhere, so a write must never travel as one. */
 function* checkReads(versions: MappingVersion[], changed: Set<string>): Findings {
   const calls = versions.flatMap((version) =>
-    callsOf(version.mapping).map((call) => ({ call, version, key: `${call.connection} ${targetOf(call, version.pinned)}` })),
+    callsOf(version.mapping).map((call) => ({
+      call,
+      version,
+      key: `${call.connection} ${targetOf(call, version.pinned)}`,
+    })),
   );
   const toolsThat = (...roles: Call["role"][]) =>
     new Map(calls.filter(({ call }) => roles.includes(call.role)).map(({ key, version }) => [key, version.tool]));

@@ -13,7 +13,12 @@ export function differing<Value>(before: Map<string, Value>, after: Map<string, 
 /** What a plan changes, as a person would put it. */
 export function changesOf(before: Before, after: Configuration, isNew: boolean): ConfigChange[] {
   const formats = diff(before.formats, after.formats, ["formats"]);
-  const own: ConfigChange = { kind: "organisation", name: before.org, action: isNew ? "added" : "changed", diff: formats };
+  const own: ConfigChange = {
+    kind: "organisation",
+    name: before.org,
+    action: isNew ? "added" : "changed",
+    diff: formats,
+  };
   return [
     ...(isNew || formats.length > 0 ? [own] : []),
     ...differing(before.connections, after.connections).map(connectionChange),

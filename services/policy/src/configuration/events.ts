@@ -31,13 +31,22 @@ function connectionEvents(name: string, fields: string[], { before, after }: Mad
   const [old, current] = [before.connections.get(name), after.connections.get(name)];
   if (!current) return [{ type: "connection.removed", connection: name, details: {} }];
   const { id: versionId, config, secrets } = current;
-  const details = { versionId, added: !old, kind: config.kind, origin: originOf(current), enabled: config.enabled, fields };
+  const details = {
+    versionId,
+    added: !old,
+    kind: config.kind,
+    origin: originOf(current),
+    enabled: config.enabled,
+    fields,
+  };
   const sealed = Object.keys({ ...old?.secrets, ...secrets }).filter(
     (path) => old?.secrets[path]?.ciphertext !== secrets[path]?.ciphertext,
   );
   return [
     { type: "connection.changed", connection: name, details },
-    ...(sealed.length > 0 ? [{ type: "credential.changed", connection: name, details: { versionId, secrets: sealed } }] : []),
+    ...(sealed.length > 0
+      ? [{ type: "credential.changed", connection: name, details: { versionId, secrets: sealed } }]
+      : []),
   ];
 }
 

@@ -82,7 +82,9 @@ async function saveConnection(trx: Trx, org: string, name: string, connection: S
 }
 
 async function saveTools(trx: Trx, org: string, entries: { name: string; before?: Tool; after?: Tool }[]) {
-  const versions = entries.flatMap(({ before, after }) => (after && after.version !== before?.version ? after.version : []));
+  const versions = entries.flatMap(({ before, after }) =>
+    after && after.version !== before?.version ? after.version : [],
+  );
   const versionRows = versions.map((body) => {
     const rule = identityRuleOf(body);
     const { id, tool, version } = body;

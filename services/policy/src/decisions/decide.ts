@@ -8,7 +8,7 @@ import {
   type Resolved,
 } from "@onceward/contracts";
 import type { Scope } from "@onceward/expressions";
-import { interfaceOf } from "../mappings/model-interface.ts";
+import { inputOf } from "../mappings/model-input.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
 import { checkConfirmation, type Signing } from "./confirmation.ts";
 import { actionOf } from "./fingerprint.ts";
@@ -16,7 +16,7 @@ import { connectionVersions, gateRefusal, ownerOf, statusOf, statusRefusals } fr
 import { refusal } from "./refusals.ts";
 import { type Check, checksOf, claimsOf } from "./rules.ts";
 
-export const unknownTool: Decision = { verdict: "refused", refusal: refusal("unknown_tool"), subjectMaySee: false };
+const unknownTool: Decision = { verdict: "refused", refusal: refusal("unknown_tool"), subjectMaySee: false };
 
 /** Whether a call may run. Reads and writes take the same path, and whatever is not allowed here is refused. */
 export function decide(snapshot: Snapshot, request: DecisionRequest, signing: Signing): Decision {
@@ -27,16 +27,22 @@ export function decide(snapshot: Snapshot, request: DecisionRequest, signing: Si
   const { context, lookups, approved } = request;
 
   // The action is worked out before anything is refused, so that the ledger can recognise a retry.
-  const { issues, ...given } = interfaceOf(version).read(request.arguments);
+  const { issues, ...given } = inputOf(version).validate(request.arguments);
   const scope = scopeOf(request, given.args, signing.now);
   const owner = ownerOf(mapping, context);
-  const action = owner && actionOf(snapshot, { version, owner, remoteArgs: given.remoteArgs, scope });
+  const action = owner && actionOf(snapshot, { version, owner, ...given, scope });
   const connections = connectionVersions(snapshot, mapping);
   const resolved: Resolved = { mappingVersionId: version.id, connections, ...given, action };
 
   const checks: string[] = [];
   const gate = gateRefusal(mapping, context);
-  const refuse = (why: Refusal): Decision => ({ verdict: "refused", refusal: why, subjectMaySee: !gate, checks, ...resolved });
+  const refuse = (why: Refusal): Decision => ({
+    verdict: "refused",
+    refusal: why,
+    subjectMaySee: !gate,
+    checks,
+    ...resolved,
+  });
   const check = (name: string, why: Refusal | undefined) => {
     if (!why) checks.push(name);
     return why;
@@ -52,9 +58,12 @@ export function decide(snapshot: Snapshot, request: DecisionRequest, signing: Si
   const { beforeLookups, afterLookups } = checksOf(mapping);
   const isOutdated = approved && approved.mappingVersionId !== version.id;
   const early =
-    check("mapped", statusRefusals[statusOf(snapshot, tool)] ?? (isOutdated ? refusal("mapping_changed") : undefined)) ??
+    check(
+      "mapped",
+      statusRefusals[statusOf(snapshot, tool)] ?? (isOutdated ? refusal("mapping_changed") : undefined),
+    ) ??
     check("gate", gate) ??
-    check("arguments", issues && refusal("invalid_arguments", { issues })) ??
+    check("arguments", issues.length > 0 ? refusal("invalid_arguments", { issues }) : undefined) ??
     checkEach(beforeLookups) ??
     (mapping.write && !action ? refusal("rule_failed") : undefined);
   if (early) return refuse(early);
@@ -83,7 +92,7 @@ function scopeOf({ context, lookups = {} }: DecisionRequest, args: JsonObject, n
   return {
     args,
     lookups,
-    subject: subject && { roles: [], attributes: {}, ...subject },
+    subject: subject as JsonObject | undefined,
     conversation: conversationId === undefined ? {} : { id: conversationId },
     now: new Date(now).toISOString(),
   };

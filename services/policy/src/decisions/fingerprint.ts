@@ -1,17 +1,19 @@
 import { type Action, isJsonObject, type Json, type JsonObject, type MappingVersion } from "@onceward/contracts";
 import { evaluate, type Scope } from "@onceward/expressions";
 import { canonicalJson, digestJson } from "@onceward/json";
-import { remoteValueOf } from "../mappings/remote-names.ts";
+import { remoteValueOf, withRemoteDefaults } from "../mappings/remote-names.ts";
 import { remember } from "../snapshot/remember.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
 import { type IdentityRule, identityRuleOf } from "./identity-rule.ts";
 
-type Write = { version: MappingVersion; owner: string[]; remoteArgs: JsonObject; scope: Scope };
+type Write = { version: MappingVersion; owner: string[]; args: JsonObject; remoteArgs: JsonObject; scope: Scope };
 
 /** Undefined for a read, and where an expression of the identity fails. */
-export function actionOf(snapshot: Snapshot, write: Write): Action | undefined {
-  const rule = identityRuleOf(write.version);
-  const fingerprint = rule && fingerprintOf(rule, write);
+export function actionOf(snapshot: Snapshot, given: Write): Action | undefined {
+  const rule = identityRuleOf(given.version);
+  if (!rule) return undefined;
+  const write = { ...given, remoteArgs: withRemoteDefaults(given.version, given.args, given.remoteArgs) };
+  const fingerprint = fingerprintOf(rule, write);
   if (!fingerprint) return undefined;
   const earlier = earlierRulesIn(snapshot)(write.version).map((earlierRule) => fingerprintOf(earlierRule, write));
   return {
@@ -26,7 +28,7 @@ function fingerprintOf(rule: IdentityRule, { version, owner, remoteArgs, scope }
   for (const [path, remotePath] of rule.inputs) args = withValue(args, path, remoteValue(remotePath));
   const computed: Json[] = [];
   for (const source of rule.expressions) {
-    const result = evaluate(source, { args, subject: scope.subject });
+    const result = evaluate(source, { ...scope, args });
     if (!result.ok) return undefined;
     computed.push(result.value);
   }

@@ -23,7 +23,10 @@ function requireSeen(snapshot: Snapshot, name: string, digest: string) {
 export function driftHandlers(policy: Policy): Handlers {
   const { store, snapshots } = policy;
 
-  async function takeListing(snapshot: Snapshot, { org, connection, url, sequence, ...content }: Listing): Promise<Edit> {
+  async function takeListing(
+    snapshot: Snapshot,
+    { org, connection, url, sequence, ...content }: Listing,
+  ): Promise<Edit> {
     if (snapshot.connections.get(connection)?.config.url !== url) return {};
     const listing = toKnownListing(content);
     const stored = store.db.selectFrom("listings").where((where) => where.and({ org, connection }));
@@ -72,7 +75,10 @@ export function driftHandlers(policy: Policy): Handlers {
       const rejected: Suspension = { ...suspension, rejected: { by: actor, at: new Date().toISOString(), note } };
       await store.outbox.transaction(async (trx, emit) => {
         await raiseRevision(trx, org);
-        const row = trx.selectFrom("tools").select("suspension").where((where) => where.and({ org, name: tool }));
+        const row = trx
+          .selectFrom("tools")
+          .select("suspension")
+          .where((where) => where.and({ org, name: tool }));
         if ((await row.executeTakeFirst())?.suspension?.digest !== digest) throw driftMovedOn(tool);
         await trx
           .updateTable("tools")

@@ -19,7 +19,11 @@ export const mappingPart = (tool: string) => ({ path: ["tools", tool], key: "map
 /** `items` are in the order of their tools' names, as a snapshot holds them. */
 export function pageByName<Item extends { tool: string }>(items: Item[], page: { cursor?: string; limit: number }) {
   const after = decodeCursor(page.cursor, z.string()) ?? "";
-  return toPage(items.filter(({ tool }) => tool > after), page.limit, ({ tool }) => tool);
+  return toPage(
+    items.filter(({ tool }) => tool > after),
+    page.limit,
+    ({ tool }) => tool,
+  );
 }
 
 function summaryOf({ id, tool, version, mapping, proposedTier, confirmedBy, confirmedAt }: MappingVersion) {
@@ -38,7 +42,10 @@ export function mappingHandlers(policy: Policy): Handlers {
   return {
     async listMappings({ org, ...page }) {
       const snapshot = await snapshots.of(org);
-      return pageByName(mappedTools(snapshot).map((tool) => describe(snapshot, tool)), page);
+      return pageByName(
+        mappedTools(snapshot).map((tool) => describe(snapshot, tool)),
+        page,
+      );
     },
 
     async getMapping({ org, tool }) {

@@ -1,6 +1,7 @@
 import type { Actor, JsonObject, OutputOf, ParsedInputOf } from "@onceward/contracts";
+import { exportCatalogue } from "@onceward/schemas";
 import { shapeOutput } from "@onceward/shaping";
-import { exportVersions } from "../catalogue/catalogue.ts";
+import { toCatalogueTool } from "../catalogue/catalogue.ts";
 import { toIssues } from "../configuration/change.ts";
 import { type Before, plan } from "../configuration/plan.ts";
 
@@ -19,7 +20,7 @@ export async function previewMapping(
   return {
     issues: errors,
     warnings,
-    tool: version && exportVersions([version], { format, strict: false }).tools[0],
+    tool: version && exportCatalogue([toCatalogueTool(version)], format).tools[0],
     output: canShape ? shapeOutput(mapping.output, scope) : undefined,
   };
 }

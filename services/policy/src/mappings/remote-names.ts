@@ -2,7 +2,7 @@ import { isJsonObject, type Json, type JsonObject, type MappingVersion } from "@
 import { evaluate, references, type Scope } from "@onceward/expressions";
 import { remember } from "../snapshot/remember.ts";
 import { expressionsOf, mainCallsOf, passesThrough } from "./calls.ts";
-import { interfaceOf } from "./model-interface.ts";
+import { inputOf } from "./model-input.ts";
 
 /** A remote argument that an expression sets. `from` is the one argument of the model's that it is made of, if so. */
 type Slot = { path: string[]; source: string; from?: string[] };
@@ -40,9 +40,18 @@ const unsent = "";
 
 /** What the provider calls the argument at this path of `args`. */
 export function remotePathOf(version: MappingVersion, path: string[]): string[] {
-  if (passesThrough(version.mapping)) return interfaceOf(version).remotePath(path);
+  if (passesThrough(version.mapping)) return inputOf(version).remotePathOf(path) ?? [unsent, ...path];
   const name = namesOf(version).find(({ from }) => startsWith(path, from));
   return name ? [...name.path, ...path.slice(name.from.length)] : [unsent, ...path];
+}
+
+const hasDefaults = remember(({ pinned }: MappingVersion) => JSON.stringify(pinned).includes('"default":'));
+
+/** The remote's own defaults are filled into `args` alone. Passing `args` as a call spells them out for the remote too. */
+export function withRemoteDefaults(version: MappingVersion, args: JsonObject, remoteArgs: JsonObject): JsonObject {
+  return passesThrough(version.mapping) && hasDefaults(version)
+    ? inputOf(version).validate(args).remoteArgs
+    : remoteArgs;
 }
 
 /** What a call gives the remote argument at this path, be it from the model, a fixed value or a bind. */

@@ -29,7 +29,9 @@ export function organisationHandlers({ store: { db, outbox } }: Policy): Handler
           .insertInto("organisations")
           .values({ name: org, mcp_connections: mcpConnections })
           .onConflict((conflict) =>
-            conflict.column("name").doUpdateSet({ mcp_connections: mcpConnections, revision: sql`organisations.revision + 1` }),
+            conflict
+              .column("name")
+              .doUpdateSet({ mcp_connections: mcpConnections, revision: sql`organisations.revision + 1` }),
           )
           .returningAll()
           .returning(sql<boolean>`revision = 0`.as("isNew"))
@@ -42,7 +44,11 @@ export function organisationHandlers({ store: { db, outbox } }: Policy): Handler
           .execute();
         const inUse = connections.filter(({ config }) => config.kind === "mcp").length;
         if (inUse > row.mcp_connections) {
-          throw new Problem(409, "in_use", `${org} has ${inUse} MCP connections. Remove some before lowering its quota.`);
+          throw new Problem(
+            409,
+            "in_use",
+            `${org} has ${inUse} MCP connections. Remove some before lowering its quota.`,
+          );
         }
         if (isNew || mcpConnections !== undefined) {
           const type = isNew ? "organisation.created" : "organisation.changed";

@@ -35,7 +35,9 @@ async function loadConnections(db: Db, org: string): Promise<Snapshot["connectio
     .where("connections.org", "=", org)
     .orderBy("connections.name")
     .execute();
-  return new Map(rows.map(({ created_at, ...row }) => [row.name, { ...row, org, changedAt: created_at.toISOString() }]));
+  return new Map(
+    rows.map(({ created_at, ...row }) => [row.name, { ...row, org, changedAt: created_at.toISOString() }]),
+  );
 }
 
 async function loadListingDigests(db: Db, org: string): Promise<Snapshot["listings"]> {
@@ -53,7 +55,11 @@ async function loadTools(db: Db, org: string, previous: Snapshot | undefined): P
   const versions = new Map([...(previous?.tools.values() ?? [])].map(({ version }) => [version.id, version]));
   const missing = rows.map(({ version_id }) => version_id).filter((id) => !versions.has(id));
   if (missing.length > 0) {
-    const found = await db.selectFrom("mapping_versions").select("body").where(sql<boolean>`id = any(${missing})`).execute();
+    const found = await db
+      .selectFrom("mapping_versions")
+      .select("body")
+      .where(sql<boolean>`id = any(${missing})`)
+      .execute();
     for (const { body } of found) versions.set(body.id, body);
   }
   return new Map(

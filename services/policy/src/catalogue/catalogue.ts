@@ -1,0 +1,38 @@
+import type { CallContext, MappingVersion, OutputOf, ParsedInputOf } from "@onceward/contracts";
+import type { Handlers } from "@onceward/runtime";
+import { type CatalogueTool, exportCatalogue } from "@onceward/schemas";
+import { gateRefusal, statusOf } from "../decisions/gates.ts";
+import { pinnedDefinition } from "../mappings/calls.ts";
+import { inputOf } from "../mappings/model-input.ts";
+import type { Policy } from "../policy.ts";
+import { builtins } from "./builtins.ts";
+
+/** The description is the pinned one, and the hints come from the tier: a server's own are never passed on. */
+export function toCatalogueTool(version: MappingVersion): CatalogueTool {
+  const { tier, description, connection, remote } = version.mapping;
+  const definition = pinnedDefinition(version.pinned, connection, remote);
+  return {
+    name: version.tool,
+    description: description ?? definition?.description ?? definition?.title,
+    input: inputOf(version),
+    annotations: tier === "read" ? { readOnlyHint: true } : { readOnlyHint: false, destructiveHint: tier !== "low" },
+  };
+}
+
+export function catalogueHandlers({ snapshots }: Policy): Handlers {
+  async function catalogue(
+    request: ParsedInputOf<"getCatalogue"> & { context?: CallContext },
+  ): Promise<OutputOf<"getCatalogue">> {
+    const { org, format, strict, context } = request;
+    const snapshot = await snapshots.of(org);
+    const offered = [...snapshot.tools.values()]
+      // A paused tool stays, so that the model hears why it cannot act and can still find an earlier operation.
+      .filter((tool) => ["active", "paused"].includes(statusOf(snapshot, tool)))
+      .filter(({ version }) => !context || !gateRefusal(version.mapping, context))
+      .map(({ version }) => toCatalogueTool(version));
+    const all = request.builtins ? [...offered, ...builtins] : offered;
+    const { tools, leftOut, notStrict } = exportCatalogue(all, format, { strict });
+    return { tools, ...(leftOut.length > 0 && { leftOut }), ...(notStrict.length > 0 && { notStrict }) };
+  }
+  return { getCatalogue: catalogue, getCatalogueFor: catalogue };
+}
