@@ -15,7 +15,7 @@ const request = z.strictObject({
 const catalogue = z.object({
   tools: z.array(jsonObject),
   leftOut: z
-    .array(z.object({ name: z.string(), reason: z.string() }))
+    .array(z.object({ tool: z.string(), reason: z.string() }))
     .optional()
     .describe("Tools that this format cannot express"),
   notStrict: z.array(z.string()).optional().describe("Tools that are offered, but not in strict mode"),

@@ -16,8 +16,8 @@ import { printPages } from "../paging.ts";
 export function addMappingCommands(program: Command): void {
   const mappings = group(program, "mappings", "the mapped tools and their versions");
 
-  listCommand(mappings, "the mapped tools").action((options: ListOptions) =>
-    printPages(
+  listCommand(mappings, "the mapped tools").action(async (options: ListOptions) => {
+    await printPages(
       options,
       (page) => apiFromEnvironment().listMappings({ org: options.org, ...page }),
       {
@@ -29,8 +29,8 @@ export function addMappingCommands(program: Command): void {
         at: ({ confirmedAt }) => confirmedAt,
       },
       "No tool is mapped.",
-    ),
-  );
+    );
+  });
 
   withLimit(orgCommand(mappings, "versions <tool>", "a tool's versions, newest first, with what each changed")).action(
     async (tool: string, options: ListOptions) => {

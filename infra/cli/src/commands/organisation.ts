@@ -8,8 +8,8 @@ export function addOrganisationCommands(program: Command): void {
   const orgs = group(program, "orgs", "organisations and their quotas, for the operator");
 
   withLimit(jsonCommand(orgs, "list", "all organisations", { isDefault: true })).action(
-    (options: JsonOptions & { limit: number }) =>
-      printPages(
+    async (options: JsonOptions & { limit: number }) => {
+      await printPages(
         options,
         (page) => apiFromEnvironment().listOrganisations(page),
         {
@@ -18,7 +18,8 @@ export function addOrganisationCommands(program: Command): void {
           created: ({ createdAt }) => createdAt,
         },
         "There is no organisation yet.",
-      ),
+      );
+    },
   );
 
   jsonCommand(orgs, "set <org>", "create an organisation, or change its quota")

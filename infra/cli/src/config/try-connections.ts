@@ -11,7 +11,7 @@ export type Trial = { drafts: string[]; listed: Discoverable[]; errors: Issue[];
 type Options = { folder: string; allowUnreachable?: boolean };
 
 /** Discovers each connection through a draft, which changes nothing. */
-export async function tryConnections(api: Api, { org, connections }: Config, options: Options): Promise<Trial> {
+export async function tryConnections(api: Api, { org, connections, tools }: Config, options: Options): Promise<Trial> {
   const trial: Trial = { drafts: [], listed: [], errors: [], warnings: [] };
 
   async function tryOne(name: string, connection: Connection): Promise<void> {
@@ -29,7 +29,8 @@ export async function tryConnections(api: Api, { org, connections }: Config, opt
       const path = ["connections", name, connection.openapi === undefined ? "url" : "openapi"];
       const cause = `Its tools could not be listed: ${error.message.replace(/\.$/, "")}`;
       // An outage must not keep anyone from tightening a rule, but a wrong address or credential must not go live.
-      const isFatal = error.status === 400 || (drafted.untried && connection.enabled && !options.allowUnreachable);
+      const isLive = connection.enabled && Object.values(tools).some((mapping) => mapping.connection === name);
+      const isFatal = error.status === 400 || (drafted.untried && isLive && !options.allowUnreachable);
       if (!isFatal) trial.warnings.push({ path, message: cause });
       else trial.errors.push({ path, message: error.status === 400 ? cause : `${cause}. ${toApplyAnyway}` });
     }

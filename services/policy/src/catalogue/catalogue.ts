@@ -32,7 +32,11 @@ export function catalogueHandlers({ snapshots }: Policy): Handlers {
       .map(({ version }) => toCatalogueTool(version));
     const all = request.builtins ? [...offered, ...builtins] : offered;
     const { tools, leftOut, notStrict } = exportCatalogue(all, format, { strict });
-    return { tools, ...(leftOut.length > 0 && { leftOut }), ...(notStrict.length > 0 && { notStrict }) };
+    return {
+      tools,
+      ...(leftOut.length > 0 && { leftOut: leftOut.map(({ name, reason }) => ({ tool: name, reason })) }),
+      ...(notStrict.length > 0 && { notStrict }),
+    };
   }
   return { getCatalogue: catalogue, getCatalogueFor: catalogue };
 }
