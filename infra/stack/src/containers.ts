@@ -2,14 +2,16 @@ import { existsSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { homedir, userInfo } from "node:os";
 import { join } from "node:path";
+import type { Env } from "@onceward/runtime";
 import type { GenericContainer, StartedTestContainer } from "testcontainers";
+import { redisConfig } from "./redis-config.ts";
 import type { Server, ServerName, ServerPlan } from "./server.ts";
 
-export const images = { nats: "nats:2.12-alpine", postgres: "postgres:18-alpine", redis: "redis:8-alpine" };
+const images = { nats: "nats:2.12-alpine", postgres: "postgres:18-alpine", redis: "redis:8-alpine" };
 
 const ports = { nats: 4222, postgres: 5432, redis: 6379 };
 
-// The Postgres image starts a temporary server first. Only the real one listens on TCP.
+// The Postgres image starts a temporary server first. The real one is process 1.
 const readyLines = {
   nats: /Server is ready/,
   postgres: /\[1\] LOG: +database system is ready to accept connections/,
@@ -27,12 +29,12 @@ const configure: Record<ServerName, (container: GenericContainer, plan: ServerPl
       .withCommand(["postgres", "-c", "max_connections=200"]),
   redis: (container, { password }) =>
     container
-      .withCopyContentToContainer([{ content: `requirepass ${password}\nsave ""\n`, target: "/redis.conf" }])
+      .withCopyContentToContainer([{ content: redisConfig(password), target: "/redis.conf" }])
       .withCommand(["redis-server", "/redis.conf"]),
 };
 
 /** The `docker` client is often installed without an engine, so only an answer counts. */
-export async function dockerAnswers(env: Record<string, string | undefined>): Promise<boolean> {
+export async function dockerAnswers(env: Env): Promise<boolean> {
   const sockets = [
     "/var/run/docker.sock",
     join(homedir(), ".docker/run/docker.sock"),

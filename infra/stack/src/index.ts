@@ -1,11 +1,12 @@
+export { writeDeployment } from "./deployment.ts";
 export { ensureKeys } from "./keys.ts";
 export { lockDirectory } from "./lock.ts";
 export { ensurePrograms, findProgram } from "./native/find-programs.ts";
-export { natsConfig, type Platforms } from "./nats-config.ts";
+export { nativePostgres } from "./native/postgres.ts";
+export { everyOrganisation, type Platforms } from "./nats-config.ts";
 export { freePort } from "./ports.ts";
-export { postgresRolesSql } from "./postgres-roles.ts";
 export { type Program, startProgram } from "./program.ts";
-export { provideServers, type ServerOptions, type Servers } from "./provide-servers.ts";
-export { ensureSecretFile, writeSecretFile } from "./secrets.ts";
+export { provideServers } from "./provide-servers.ts";
+export { writeSecretFile } from "./secrets.ts";
 export type { ServerName } from "./server.ts";
 export { waitUntil } from "./wait.ts";

@@ -1,6 +1,7 @@
 import { generateKeyPairSync, randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { Env } from "@onceward/runtime";
 import { createMasterKeyFile } from "@onceward/vault";
 import { writeSecretFile } from "./secrets.ts";
 
@@ -10,7 +11,7 @@ const createAuditKey = (path: string) =>
   writeSecretFile(path, generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" }).toString());
 
 /** Creates the three keys on first use, unless the environment names others, and returns their settings. */
-export async function ensureKeys(directory: string, env: Record<string, string | undefined>) {
+export async function ensureKeys(directory: string, env: Env) {
   async function ensure(name: string, create: (path: string) => unknown): Promise<string> {
     const path = join(directory, name);
     if (!existsSync(path)) await create(path);

@@ -11,6 +11,8 @@ import {
 /** The organisations that each agent platform may act for, by its NATS user's name. `*` stands for all. */
 export type Platforms = Record<string, string[]>;
 
+export const everyOrganisation: Platforms = { platform: ["*"] };
+
 type Grants = { publish: string[]; subscribe: string[] };
 
 const repliesTo = (inboxPrefix: string) => `${inboxPrefix}.>`;
@@ -49,7 +51,7 @@ function eventGrants(service: ServiceName): Grants {
 const platformRequests = (org: string) => [
   platformSubjects.call(org),
   platformSubjects.queuedCall(org),
-  `onceward.v1.request.${org}.*`,
+  platformSubjects.request(org, "*"),
 ];
 
 const ownGrants: Partial<Record<ServiceName, Grants>> = {

@@ -1,34 +1,23 @@
 import { mkdir, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { type ServiceName, serviceNames } from "@onceward/contracts";
-import { SettingsError } from "@onceward/runtime";
+import type { ServiceName } from "@onceward/contracts";
+import { type Env, SettingsError } from "@onceward/runtime";
 import { containerServer, dockerAnswers } from "./containers.ts";
 import { prepareNative } from "./native/servers.ts";
-import { natsConfig, type Platforms } from "./nats-config.ts";
+import { everyOrganisation, natsConfig, type Platforms } from "./nats-config.ts";
 import { freePort } from "./ports.ts";
 import { createPostgresRoles } from "./postgres-roles.ts";
-import { ensureSecretFile, writeSecretFile } from "./secrets.ts";
-import { passwordsFrom, type Server, type ServerName, serverNames } from "./server.ts";
+import { writeSecretFile } from "./secrets.ts";
+import { type Server, type ServerName, serverNames } from "./server.ts";
+import { clientsOf, readPasswords, serverUrl, urlSetting, urlSettings } from "./users.ts";
 
-type Env = Record<string, string | undefined>;
-
-export type ServerOptions = {
+type ServerOptions = {
   dataDirectory: string;
   env: Env;
   platforms?: Platforms;
   /** Called if a server ends without being asked to. */
   onCrash(error: Error): void;
 };
-
-export type Servers = Awaited<ReturnType<typeof provideServers>>;
-
-const users: Record<ServerName, readonly ServiceName[]> = {
-  nats: serviceNames,
-  postgres: serviceNames.filter((service) => service !== "edge"),
-  redis: ["invoker"],
-};
-
-const urlSetting = (...words: string[]) => ["ONCEWARD", ...words, "URL"].join("_").toUpperCase();
 
 /** ONCEWARD_AUDIT_POSTGRES_URL, say, comes before ONCEWARD_POSTGRES_URL. */
 const givenUrl = (env: Env, server: ServerName, service: ServiceName) =>
@@ -60,20 +49,15 @@ async function choosePort(directory: string): Promise<number> {
  * Provides NATS, Postgres and Redis: each from its URL in the environment, else in a container if a Docker engine
  * answers, else as a native program. Those that it starts keep their data in `dataDirectory`.
  */
-export async function provideServers({ dataDirectory, env, platforms = { platform: ["*"] }, onCrash }: ServerOptions) {
+export async function provideServers({ dataDirectory, env, platforms = everyOrganisation, onCrash }: ServerOptions) {
   await mkdir(dataDirectory, { recursive: true, mode: 0o700 });
-  const passwordOf = passwordsFrom(await ensureSecretFile(join(dataDirectory, "servers.key")));
-  const needed = serverNames.filter((name) => !users[name].every((service) => givenUrl(env, name, service)));
+  const passwordOf = await readPasswords(dataDirectory);
+  const needed = serverNames.filter((name) => !clientsOf[name].every((service) => givenUrl(env, name, service)));
   const started: Partial<Record<ServerName, Server>> = {};
 
-  /** Without a user, the administrator's. NATS has none. */
-  function urlOf(name: ServerName, user = "admin"): string | undefined {
+  function urlOf(name: ServerName, user?: string): string | undefined {
     const server = started[name];
-    if (!server) return undefined;
-    const address = `${passwordOf(name, user)}@${server.host}:${server.port}`;
-    if (name === "nats") return `nats://${user}:${address}`;
-    if (name === "redis") return `redis://:${passwordOf(name, "admin")}@${server.host}:${server.port}`;
-    return `postgres://${user === "admin" ? "postgres" : `onceward_${user}`}:${address}/postgres`;
+    return server && serverUrl(name, `${server.host}:${server.port}`, passwordOf, user);
   }
 
   const stop = async (options?: { abruptly: boolean }) =>
@@ -109,10 +93,7 @@ export async function provideServers({ dataDirectory, env, platforms = { platfor
     urlOf,
     /** The settings with which a service reaches the servers that it uses, as its own user. */
     settingsFor(service: ServiceName): Env {
-      const used = serverNames.filter((name) => users[name].includes(service));
-      return Object.fromEntries(
-        used.map((name) => [urlSetting(name), givenUrl(env, name, service) || urlOf(name, service)]),
-      );
+      return urlSettings(service, (name) => givenUrl(env, name, service) || urlOf(name, service));
     },
     stop,
   };

@@ -1,5 +1,3 @@
-import { createHmac } from "node:crypto";
-
 export const serverNames = ["nats", "postgres", "redis"] as const;
 export type ServerName = (typeof serverNames)[number];
 
@@ -25,11 +23,3 @@ export type ServerPlan = {
   config: object;
   onCrash(error: Error): void;
 };
-
-export type PasswordOf = (server: ServerName, user: string) => string;
-
-/** Every password follows from one seed, and none reveals another. */
-export const passwordsFrom =
-  (seed: string): PasswordOf =>
-  (server, user) =>
-    `p${createHmac("sha256", seed).update(`${server}:${user}`).digest("hex").slice(0, 40)}`;

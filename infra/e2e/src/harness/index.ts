@@ -7,3 +7,4 @@ export { cleanEnv, startServers, type TestServers } from "./servers.ts";
 export type { ServiceProcess } from "./service-process.ts";
 export { type Stack, type StackOptions, startStack } from "./stack.ts";
 export { testBundle } from "./test-bundle.ts";
+export { findTool } from "./tools.ts";

@@ -2,12 +2,12 @@ import { execFile } from "node:child_process";
 import { readFile, rm } from "node:fs/promises";
 import { promisify } from "node:util";
 import type { ServiceName } from "@onceward/contracts";
-import { ensureKeys, type Platforms, provideServers, type ServerName } from "@onceward/stack";
+import type { Env } from "@onceward/runtime";
+import { ensureKeys, everyOrganisation, type Platforms, provideServers, type ServerName } from "@onceward/stack";
 import pg from "pg";
 import { oncePerRun } from "./once-per-run.ts";
 import { scratchDirectory } from "./scratch.ts";
 
-export type Env = Record<string, string | undefined>;
 export type TestServers = Awaited<ReturnType<typeof startServers>>;
 
 const harmless = /^ONCEWARD_(SERVERS|PROGRAM_PATH|LOG_LEVEL)$/;
@@ -38,7 +38,7 @@ export async function startServers({ platforms }: { platforms?: Platforms } = {}
   const servers = await provideServers({
     dataDirectory,
     env: cleanEnv,
-    platforms: { platform: ["*"], ...platforms },
+    platforms: { ...everyOrganisation, ...platforms },
     onCrash,
   });
   const { nats, postgres, redis } = servers.started as Required<typeof servers.started>;

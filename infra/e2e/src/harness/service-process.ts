@@ -1,6 +1,6 @@
 import type { ServiceName } from "@onceward/contracts";
+import type { Env } from "@onceward/runtime";
 import { type Program, startProgram } from "@onceward/stack";
-import type { Env } from "./servers.ts";
 
 export type ServiceProcess = ReturnType<typeof serviceProcess>;
 

@@ -2,12 +2,13 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createApi } from "@onceward/client";
 import { type ServiceName, serviceNames } from "@onceward/contracts";
+import type { Env } from "@onceward/runtime";
 import { freePort, type Platforms, type ServerName } from "@onceward/stack";
 import type { Plugin } from "esbuild";
 import { startProxy, type TcpProxy } from "./proxy.ts";
 import { type CommandOptions, runCommand } from "./run-command.ts";
 import { scratchDirectory } from "./scratch.ts";
-import { cleanEnv, type Env, startServers } from "./servers.ts";
+import { cleanEnv, startServers } from "./servers.ts";
 import { type ServiceProcess, serviceProcess } from "./service-process.ts";
 import { testBundle } from "./test-bundle.ts";
 
@@ -24,6 +25,8 @@ export type StackOptions = {
   proxied?: boolean | ServiceName[];
   platforms?: Platforms;
   plugins?: Plugin[];
+  /** Builds the console too, for a test that opens it. */
+  console?: boolean;
 };
 
 export type Stack = Awaited<ReturnType<typeof startStack>>;
@@ -37,7 +40,7 @@ const hostAndPort = (address: string) => (address.includes("://") ? new URL(addr
 export async function startStack(options: StackOptions = {}) {
   const { replicas, proxied, split = replicas !== undefined } = options;
   const port = options.env?.ONCEWARD_PORT ?? (await freePort());
-  const [bundle, servers] = await Promise.all([testBundle(options.plugins), startServers(options)]);
+  const [bundle, servers] = await Promise.all([testBundle(options), startServers(options)]);
   const url = `http://127.0.0.1:${port}`;
   const shared = {
     ONCEWARD_LOG_LEVEL: cleanEnv.ONCEWARD_LOG_LEVEL ?? "info",

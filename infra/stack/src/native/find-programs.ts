@@ -2,9 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline/promises";
-import { SettingsError } from "@onceward/runtime";
-
-type Env = Record<string, string | undefined>;
+import { type Env, SettingsError } from "@onceward/runtime";
 
 const packages = {
   "nats-server": { apt: "nats-server", brew: "nats-server" },
@@ -12,7 +10,7 @@ const packages = {
   "redis-server": { apt: "redis-server", brew: "redis" },
   chromium: { apt: "chromium", brew: "chromium" },
 };
-export type ProgramName = keyof typeof packages;
+type ProgramName = keyof typeof packages;
 
 /** Debian and Homebrew keep Postgres off the PATH, in a folder for each version. The newest comes first. */
 function postgresFolders(): string[] {

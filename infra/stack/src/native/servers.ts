@@ -1,3 +1,4 @@
+import type { Env } from "@onceward/runtime";
 import type { Server, ServerName, ServerPlan } from "../server.ts";
 import { ensurePrograms, findProgram } from "./find-programs.ts";
 import { nativeNats } from "./nats.ts";
@@ -8,7 +9,7 @@ const programs = { nats: "nats-server", postgres: "postgres", redis: "redis-serv
 const makers = { nats: nativeNats, postgres: nativePostgres, redis: nativeRedis };
 
 /** Installs what is missing, and returns the maker of these servers. */
-export async function prepareNative(names: ServerName[], env: Record<string, string | undefined>) {
+export async function prepareNative(names: ServerName[], env: Env) {
   await ensurePrograms(
     names.map((name) => programs[name]),
     env,

@@ -1,0 +1,2 @@
+export { bundleCli, repositoryRoot } from "./bundle.ts";
+export { buildConsole } from "./console.ts";
