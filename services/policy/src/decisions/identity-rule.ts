@@ -22,7 +22,7 @@ const plainPath = /^[a-zA-Z_]\w*(\.[a-zA-Z_]\w*)*$/;
 
 /** An entry of `identity` is an argument's name or an expression. */
 export const identityExpression = (entry: string) =>
-  plainPath.test(entry) && !/^(args|subject)(\.|$)/.test(entry) ? `args.${entry}` : entry;
+  plainPath.test(entry) && !/^(args$|(args|subject|conversation)\.)/.test(entry) ? `args.${entry}` : entry;
 
 const argumentPaths = (source: string) =>
   references(source)
