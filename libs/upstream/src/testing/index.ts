@@ -1,0 +1,2 @@
+export { type Handler, json, listen, type Seen } from "./listen.ts";
+export { scriptedMcp, type Turn, textResult } from "./scripted-mcp.ts";
