@@ -5,8 +5,10 @@ import type { z } from "zod";
 export function toPage<Row>(rows: Row[], limit: number, positionOf: (row: Row) => unknown) {
   const items = rows.slice(0, limit);
   const last = rows.length > limit ? items.at(-1) : undefined;
-  return { items, nextCursor: last && Buffer.from(JSON.stringify(positionOf(last))).toString("base64url") };
+  return { items, nextCursor: last && encodeCursor(positionOf(last)) };
 }
+
+export const encodeCursor = (position: unknown) => Buffer.from(JSON.stringify(position)).toString("base64url");
 
 export function decodeCursor<Position>(
   cursor: string | undefined,

@@ -5,7 +5,7 @@ export type { RequestInfo } from "./bus/requester.ts";
 export type { Handlers } from "./bus/responder.ts";
 export type { Delivery, StreamSpec } from "./bus/streams.ts";
 export { crashPoint } from "./crash-point.ts";
-export { decodeCursor, toPage } from "./cursor.ts";
+export { decodeCursor, encodeCursor, toPage } from "./cursor.ts";
 export { isItemError, sqlMigration } from "./database.ts";
 export { confirmStored, consumeEvents } from "./events.ts";
 export type { Log } from "./log.ts";

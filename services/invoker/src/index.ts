@@ -1,4 +1,5 @@
 import type { Service } from "@onceward/runtime";
+import { alertHandlers } from "./alerts/alert-handlers.ts";
 import { openPolicy } from "./calls/policy.ts";
 import { handlersOf } from "./handlers.ts";
 import { serveHooks } from "./hooks/serve-hooks.ts";
@@ -34,6 +35,7 @@ export const invoker: Service = {
     };
 
     context.bus.serve(handlersOf(invoker));
+    context.bus.serve(alertHandlers(invoker));
     serveHooks(invoker);
     await servePlatform(invoker);
   },
