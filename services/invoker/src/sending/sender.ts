@@ -7,7 +7,7 @@ import { staticCredential } from "./credentials/credential.ts";
 import { openSecrets } from "./credentials/secrets.ts";
 import { readEgressRules } from "./egress-rules.ts";
 import type { Want } from "./limits/claim.ts";
-import { openCounters } from "./limits/counters.ts";
+import { type Counters, openCounters } from "./limits/counters.ts";
 import { createLimiter } from "./limits/limiter.ts";
 import { keepLinks } from "./links.ts";
 import { fetchListing } from "./listing.ts";
@@ -26,6 +26,7 @@ export type Sender = {
   openSecret(sealed: SealedSecret, binding: SecretBinding): Promise<string>;
   reserve(want: Want): Promise<Permit | NotSent>;
   postWebhook(webhook: Webhook): Promise<WebhookResult>;
+  redis: Counters["redis"];
 };
 
 export async function openSender<Tables>(context: ServiceContext, invokerStore: StoreContext<Tables>): Promise<Sender> {
@@ -33,7 +34,8 @@ export async function openSender<Tables>(context: ServiceContext, invokerStore: 
   const store = invokerStore as unknown as SendingStore;
   const rules = readEgressRules(env);
   const vault = await openVault(env).catch(({ message }) => Promise.reject(new SettingsError(message)));
-  const limiter = createLimiter(await openCounters(context), store.outbox, log);
+  const counters = await openCounters(context);
+  const limiter = createLimiter(counters, store.outbox, log);
   const connections = cacheConnections(bus);
   const secrets = openSecrets(vault, store.outbox, connections);
   const attention = trackAttention(store, log);
@@ -57,5 +59,6 @@ export async function openSender<Tables>(context: ServiceContext, invokerStore: 
       return share.kind === "not_sent" ? share : createPermit(parts, want, share);
     },
     postWebhook: (webhook) => postWebhook(rules, webhook),
+    redis: counters.redis,
   };
 }
