@@ -39,7 +39,7 @@ export const natsExchanges: Exchange[] = [
 ];
 
 /** Actions are Onceward's own: it receives calls and sends events. */
-export function asyncApiDocument() {
+export function asyncApiDocument(): object {
   const schemas: Record<string, JsonSchema> = { Problem: componentSchema("Problem", problemDetails, "output") };
   const channels: Record<string, object> = {};
   const operations: Record<string, object> = {};

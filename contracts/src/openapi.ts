@@ -18,7 +18,16 @@ export function whoMayCall(roles: PublicEndpoint["roles"]): string {
 const templateOf = (path: string) => path.replace(/:(\w+)/g, "{$1}");
 
 /** An endpoint as HTTP shows it, with its input divided between the path and the rest. */
-export function describeEndpoint(endpoint: PublicEndpoint) {
+export type DescribedEndpoint = Pick<PublicEndpoint, "name" | "summary" | "service" | "roles"> & {
+  method: string;
+  path: string;
+  hasBody: boolean;
+  pathParameters: object[];
+  input: JsonSchema;
+  output: JsonSchema;
+};
+
+export function describeEndpoint(endpoint: PublicEndpoint): DescribedEndpoint {
   const { method, path, hasBody } = splitRoute(endpoint.route);
   const input = componentSchema(`${endpoint.name}Input`, endpoint.input, "input");
   const inPath = path.match(/(?<=:)\w+/g) ?? [];
@@ -42,7 +51,7 @@ function queryParameters({ properties = {}, required = [] }: JsonSchema) {
   }));
 }
 
-function operationOf({ name, summary, service, roles, hasBody, ...described }: ReturnType<typeof describeEndpoint>) {
+function operationOf({ name, summary, service, roles, hasBody, ...described }: DescribedEndpoint) {
   const json = (schema: string) => ({ "application/json": { schema: componentRef(schema) } });
   return {
     operationId: name,
@@ -72,7 +81,7 @@ const streamEvents = {
   },
 };
 
-export function openApiDocument() {
+export function openApiDocument(): object {
   const paths: Record<string, Record<string, object>> = { [templateOf(eventStreamRoute)]: { get: streamEvents } };
   const schemas: Record<string, JsonSchema> = {
     Problem: componentSchema("Problem", problemDetails, "output"),

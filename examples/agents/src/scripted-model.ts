@@ -24,14 +24,24 @@ function asOpenAi(move: Move) {
   const message =
     "say" in move
       ? { content: move.say }
-      : { tool_calls: [{ id: move.id, type: "function", function: { name: move.name, arguments: JSON.stringify(move.input) } }] };
+      : {
+          tool_calls: [
+            { id: move.id, type: "function", function: { name: move.name, arguments: JSON.stringify(move.input) } },
+          ],
+        };
   const finish_reason = "say" in move ? "stop" : "tool_calls";
   return { id: "scripted", choices: [{ index: 0, finish_reason, message: { role: "assistant", ...message } }] };
 }
 
 function asAnthropic(move: Move) {
   const content = ["say" in move ? { type: "text", text: move.say } : { type: "tool_use", ...move }];
-  return { id: "scripted", type: "message", role: "assistant", content, stop_reason: "say" in move ? "end_turn" : "tool_use" };
+  return {
+    id: "scripted",
+    type: "message",
+    role: "assistant",
+    content,
+    stop_reason: "say" in move ? "end_turn" : "tool_use",
+  };
 }
 
 /** A local stand-in for a model, behind OpenAI's Chat Completions API and Anthropic's Messages API. */

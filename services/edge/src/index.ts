@@ -8,6 +8,7 @@ import { serveHooks } from "./http/serve-hooks.ts";
 import { createServer } from "./http/server.ts";
 import { serveMcp } from "./mcp/serve-mcp.ts";
 import { servePages } from "./pages/serve-pages.ts";
+import { serveSignIn } from "./sign-in/serve-sign-in.ts";
 
 export const edge: Service = {
   name: "edge",
@@ -19,13 +20,14 @@ export const edge: Service = {
     });
     const { ONCEWARD_HOST: host, ONCEWARD_PORT: port, ONCEWARD_PUBLIC_URL: publicUrl } = settings;
     const server = createServer(context);
-    const authenticator = createAuthenticator(context.bus);
+    const site = new URL(publicUrl ?? `http://${host.includes(":") ? `[${host}]` : host}:${port}`);
+    const authenticator = createAuthenticator(context.bus, serveSignIn(server, context, site));
 
     serveHealth(server, context);
     serveEndpoints(server, context, authenticator);
     serveHooks(server, context);
     serveEventStream(server, context, authenticator);
-    serveMcp(server, context, authenticator, publicUrl);
+    serveMcp(server, context, authenticator, site);
     server.register(servePages);
 
     context.onStop(() => server.close());

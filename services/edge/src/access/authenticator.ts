@@ -3,20 +3,21 @@ import type { Bus } from "@onceward/runtime";
 import type { FastifyRequest } from "fastify";
 import { LRUCache } from "lru-cache";
 import { rethrowAsNotKnown } from "../http/forward-call.ts";
+import type { CookieCredential } from "../sign-in/serve-sign-in.ts";
 
 export type Authenticator = ReturnType<typeof createAuthenticator>;
 
 const bearer = /^Bearer +(\S+)$/i;
 const rememberMs = 2000;
 
-function credentialOf(request: FastifyRequest): string {
+function bearerOf(request: FastifyRequest): string {
   const credential = bearer.exec(request.headers.authorization ?? "")?.[1];
   if (!credential)
     throw new Problem(401, "unauthenticated", "Send a key or session token as Authorization: Bearer KEY.");
   return credential;
 }
 
-export function createAuthenticator(bus: Bus) {
+export function createAuthenticator(bus: Bus, cookieOf: CookieCredential) {
   const ask = (credential: string) => bus.request("authenticate", { credential });
   const recent = new LRUCache<string, Principal>({
     max: 10_000,
@@ -27,11 +28,14 @@ export function createAuthenticator(bus: Bus) {
 
   return {
     /** Whom the request's credential stands for at this moment. */
-    now: (request: FastifyRequest): Promise<Principal> => ask(credentialOf(request)),
+    now(request: FastifyRequest): Promise<Principal> {
+      const cookie = request.headers.authorization === undefined ? cookieOf(request) : undefined;
+      return ask(cookie ?? bearerOf(request));
+    },
 
     /** May be a few seconds old. That is safe for calls alone, because each decision checks the key again. */
     async forCall(request: FastifyRequest): Promise<Principal> {
-      const credential = credentialOf(request);
+      const credential = bearerOf(request);
       const principal = recent.get(credential) ?? (await recent.forceFetch(credential).catch(rethrowAsNotKnown));
       if (principal.expiresAt && Date.parse(principal.expiresAt) <= Date.now()) {
         throw new Problem(401, "unauthenticated", "The credential has expired.");

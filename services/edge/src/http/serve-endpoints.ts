@@ -48,7 +48,8 @@ export function serveEndpoints(server: FastifyInstance, { bus }: ServiceContext,
       // Ahead of the body, so that a stranger cannot make the edge read one.
       async onRequest(request) {
         if (roles === "anyone") return;
-        const principal = await (name === "call" ? authenticator.forCall(request) : authenticator.now(request));
+        const isKeyedCall = name === "call" && request.headers.authorization !== undefined;
+        const principal = await (isKeyedCall ? authenticator.forCall(request) : authenticator.now(request));
         requireRole(principal, roles, request.params.org);
         request.actor = principal.actor;
       },

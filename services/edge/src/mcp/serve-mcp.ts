@@ -15,15 +15,9 @@ type Route = { Params: { org: string } };
 const modernFields = { resultType: "complete", _meta: { [SERVER_INFO_META_KEY]: serverInfo } };
 
 /** The catalogue and calls of one subject, for any MCP client. */
-export function serveMcp(
-  server: FastifyInstance,
-  context: ServiceContext,
-  authenticator: Authenticator,
-  publicUrl?: string,
-) {
+export function serveMcp(server: FastifyInstance, context: ServiceContext, authenticator: Authenticator, site: URL) {
   const { bus, stopping } = context;
   const leaveToSdk = createSdkHandler(context);
-  const ownOrigin = publicUrl && new URL(publicUrl).origin;
 
   function failure(id: PlainCall["id"], error: unknown) {
     const { code, message } = toProtocolError(bus.toProblem(error, "mcp"));
@@ -64,7 +58,7 @@ export function serveMcp(
     bodyLimit: maxCallBytes,
     async onRequest(request) {
       const { origin } = request.headers;
-      if (origin !== undefined && origin !== ownOrigin)
+      if (origin !== undefined && origin !== site.origin)
         throw new Problem(403, "forbidden", "This origin is not allowed.");
       sessionOf(await authenticator.forCall(request), request.params.org);
     },

@@ -1,6 +1,11 @@
-import { describeEndpoint, type JsonSchema, natsExchanges, publicEndpoints, whoMayCall } from "@onceward/contracts";
-
-type Described = ReturnType<typeof describeEndpoint>;
+import {
+  type DescribedEndpoint,
+  describeEndpoint,
+  type JsonSchema,
+  natsExchanges,
+  publicEndpoints,
+  whoMayCall,
+} from "@onceward/contracts";
 
 export const referenceStyle = `
 :root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }
@@ -54,7 +59,7 @@ function fields(title: string, schema: JsonSchema): string {
   return rows && `<details><summary>${title}</summary>${table}</details>`;
 }
 
-const section = ({ name, method, path, summary, roles, hasBody, input, output }: Described) => `
+const section = ({ name, method, path, summary, roles, hasBody, input, output }: DescribedEndpoint) => `
 <section id="${name}"><h3><code>${method} ${html(path)}</code></h3>
 <p>${html(summary)}. ${whoMayCall(roles)} In the typed API: <code>${name}</code>.</p>
 ${fields(hasBody ? "Body" : "Query", input)}${fields("Answer", output)}</section>`;

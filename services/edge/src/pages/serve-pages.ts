@@ -25,6 +25,7 @@ export async function servePages(server: FastifyInstance): Promise<void> {
   });
   server.get("/", (_request, reply) => reply.redirect("/console/"));
   server.get("/console", (_request, reply) => reply.redirect("/console/"));
+  server.get("/sign-in", (request, reply) => reply.redirect(`/console${request.url}`));
   serveReference(server);
   await serveConsole(server);
 }

@@ -38,11 +38,18 @@ function throughClient(options: Parameters<typeof createClient>[0], { context, c
   };
 }
 
-export async function throughMcp(stack: Stack, generation: "older" | "modern", { org, context, confirm, fetch }: Visit): Promise<Door> {
+export async function throughMcp(
+  stack: Stack,
+  generation: "older" | "modern",
+  { org, context, confirm, fetch }: Visit,
+): Promise<Door> {
   const { token } = await stack.api.createSession({ org, context });
   const info = { name: "test", version: "1" };
   const capabilities = confirm ? { elicitation: {} } : {};
-  const transport = [new URL(`/mcp/${org}`, stack.url), { fetch, requestInit: { headers: { authorization: `Bearer ${token}` } } }];
+  const transport = [
+    new URL(`/mcp/${org}`, stack.url),
+    { fetch, requestInit: { headers: { authorization: `Bearer ${token}` } } },
+  ];
   const client =
     generation === "older"
       ? new OlderClient(info, { capabilities })
