@@ -1,9 +1,12 @@
 import { z } from "zod";
 import { alert, alertDelivery, alertDestination, type SealedAlertDestination } from "../alert.ts";
+import type { SealedSecret, SecretBinding } from "../credential.ts";
 import { duration } from "../duration.ts";
 import { type Endpoints, pageOf, paging, staff, trusted } from "../endpoint.ts";
 import { jsonObject } from "../json.ts";
 import { id, orgName, timestamp } from "../names.ts";
+
+type SealedSecrets = Record<string, SealedSecret>;
 
 const organisation = z.strictObject({ org: orgName });
 const destinationOrNone = z.object({ destination: alertDestination.optional() });
@@ -110,6 +113,18 @@ export const alertEndpoints = {
     input: organisation,
     output: trusted<{ destination?: SealedAlertDestination }>(),
     timeoutMs: 5000,
+  },
+  listSealedAlerts: {
+    service: "policy",
+    summary: "The secrets of up to 100 destinations, by organisation, for a change of master key",
+    input: z.object({ after: z.string().optional() }),
+    output: trusted<{ id: string; binding: SecretBinding; secrets: SealedSecrets }[]>(),
+  },
+  replaceSealedAlerts: {
+    service: "policy",
+    summary: "Store a destination's secrets under a new master key, unless they were changed meanwhile",
+    input: trusted<{ id: string; previous: SealedSecrets; secrets: SealedSecrets }>(),
+    output: z.object({}),
   },
   listAgeingThresholds: {
     service: "policy",

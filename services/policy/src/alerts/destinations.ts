@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { type AlertDestination, alertBinding, defaultAgeingAfter, durationMs, Problem } from "@onceward/contracts";
 import type { Handlers } from "@onceward/runtime";
 import type { Sealer } from "@onceward/vault";
-import type { Selectable } from "kysely";
+import { type Selectable, sql } from "kysely";
 import type { Store } from "../tables.ts";
 import type { AlertTables } from "./tables.ts";
 
@@ -16,17 +16,15 @@ async function sealUrl(sealer: Sealer, org: string, url: string) {
   if (username || password) throw Problem.invalid([{ path: ["url"], message: "Must hold no user name or password" }]);
   // The form that Standard Webhooks libraries take.
   const signingSecret = `whsec_${randomBytes(32).toString("base64")}`;
-  const seal = async (secret: string) => JSON.stringify(await sealer.seal(secret, alertBinding(org, origin)));
-  return {
-    signingSecret,
-    columns: { origin, sealed_url: await seal(url), sealed_signing_secret: await seal(signingSecret) },
-  };
+  const seal = (secret: string) => sealer.seal(secret, alertBinding(org, origin));
+  const secrets = JSON.stringify({ url: await seal(url), signingSecret: await seal(signingSecret) });
+  return { signingSecret, columns: { origin, secrets } };
 }
 
 /** Where each organisation's alerts go. Policy seals the destination, and only the invoker can open it. */
 export function alertHandlers({ db, outbox }: Store, sealer: Sealer): Handlers {
-  const findDestination = (org: string) =>
-    db.withTables<AlertTables>().selectFrom("alert_destinations").selectAll().where("org", "=", org).executeTakeFirst();
+  const destinations = db.withTables<AlertTables>().selectFrom("alert_destinations");
+  const findDestination = (org: string) => destinations.selectAll().where("org", "=", org).executeTakeFirst();
 
   return {
     async setAlertDestination({ org, url, ageingAfter }, { actor }) {
@@ -72,15 +70,27 @@ export function alertHandlers({ db, outbox }: Store, sealer: Sealer): Handlers {
 
     async getSealedAlertDestination({ org }) {
       const row = await findDestination(org);
-      return {
-        destination: row && { origin: row.origin, url: row.sealed_url, signingSecret: row.sealed_signing_secret },
-      };
+      return { destination: row && { origin: row.origin, ...row.secrets } };
+    },
+
+    async listSealedAlerts({ after = "" }) {
+      const rows = await destinations.selectAll().where("org", ">", after).orderBy("org").limit(100).execute();
+      return rows.map(({ org, origin, secrets }) => ({ id: org, binding: alertBinding(org, origin), secrets }));
+    },
+
+    async replaceSealedAlerts({ id, previous, secrets }) {
+      await db
+        .withTables<AlertTables>()
+        .updateTable("alert_destinations")
+        .set({ secrets: JSON.stringify(secrets) })
+        .where("org", "=", id)
+        .where(sql<boolean>`secrets = ${JSON.stringify(previous)}::jsonb`)
+        .execute();
+      return {};
     },
 
     async listAgeingThresholds() {
-      const rows = await db
-        .withTables<AlertTables>()
-        .selectFrom("alert_destinations")
+      const rows = await destinations
         .select(["org", "ageing_after"])
         .where("ageing_after", "<>", defaultAgeingAfter)
         .execute();

@@ -5,8 +5,7 @@ export type AlertTables = {
   alert_destinations: {
     org: string;
     origin: string;
-    sealed_url: JSONColumnType<SealedSecret>;
-    sealed_signing_secret: JSONColumnType<SealedSecret>;
+    secrets: JSONColumnType<{ url: SealedSecret; signingSecret: SealedSecret }>;
     ageing_after: string;
     changed_by: JSONColumnType<Actor>;
     changed_at: Date;

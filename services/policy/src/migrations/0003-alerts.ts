@@ -4,8 +4,7 @@ export const alertsMigration = sqlMigration(`
   create table alert_destinations (
     org text primary key references organisations,
     origin text not null,
-    sealed_url jsonb not null,
-    sealed_signing_secret jsonb not null,
+    secrets jsonb not null,
     ageing_after text not null,
     changed_by jsonb not null,
     changed_at timestamptz not null
