@@ -46,7 +46,12 @@ export const proof = z.strictObject({
 });
 export type Proof = z.infer<typeof proof>;
 
-const compensation = remoteCall.extend(proof.shape);
+const effect = z.enum(["adds", "sets_state"]);
+
+const compensation = remoteCall.extend({
+  ...proof.shape,
+  effect: effect.optional().describe("With sets_state, its read-back may test the final state alone"),
+});
 
 export const writeStep = compensation.extend({ name: identifier, compensate: compensation.optional() });
 export type WriteStep = z.infer<typeof writeStep>;
@@ -65,7 +70,7 @@ export const write = proof.extend({
   identity: z.array(expression).describe("What makes two calls the same action: argument names or expressions"),
   resource: expression.optional().describe("What it changes; shared by all tools of the connection"),
   window: duration.default("24h").describe("How long a success answers a repeated call"),
-  effect: z.enum(["adds", "sets_state"]).default("adds"),
+  effect: effect.default("adds"),
   caps: z.array(spendingCap).max(8).optional(),
   compensate: compensation.optional(),
   steps: z.array(writeStep).min(1).max(10).optional(),

@@ -17,7 +17,11 @@ export async function dryRunCall(invoker: Invoker, call: IncomingCall): Promise<
     decided.verdict === "allowed"
       ? explainAllowed(call, decided)
       : // A dry run must not hand out a confirmation that a real call would accept.
-        { verdict: "refused" as const, checks: [], refusal: refused({ ...decided.refusal, confirmation: undefined }) };
+        {
+          verdict: "refused" as const,
+          checks: decided.checks ?? [],
+          refusal: refused({ ...decided.refusal, confirmation: undefined }),
+        };
 
   await invoker.store.outbox.record({
     org: call.org,

@@ -58,9 +58,16 @@ export function openAdmission(
 }
 
 function locksOf(candidate: Candidate): string[] {
-  const { org, owner } = candidate;
+  const { org, owner, action } = candidate;
   const { resource, caps = [] } = intentOf(candidate) ?? {};
-  const locks = [owner && keys.owner(org, owner), resource, keysOf(candidate).key, ...caps.map(({ bucket }) => bucket)];
+  // The owner's lock alone would not do: an anonymous action belongs to its conversation, whoever is identified.
+  const locks = [
+    owner && keys.owner(org, owner),
+    action?.fingerprints[0],
+    resource,
+    keysOf(candidate).key,
+    ...caps.map(({ bucket }) => bucket),
+  ];
   return locks.filter((lock): lock is string => Boolean(lock));
 }
 
