@@ -1,0 +1,69 @@
+import { dbosWriter, gatewayCallers, proxyReader } from "./callers.ts";
+import { startGateway } from "./gateway.ts";
+import { type Caller, medianRound, type Round, runRound } from "./load.ts";
+import { startPeer } from "./peers.ts";
+import { printRounds, printTargets, progress } from "./report.ts";
+
+const names = {
+  dbos: "Writes: DBOS, one durable step",
+  writes: "Writes: Onceward over HTTP",
+  proxy: "Reads: MCP SDK proxy",
+  http: "Reads: Onceward over HTTP",
+  mcp: "Reads: Onceward over MCP",
+  nats: "Reads: Onceward over NATS",
+};
+type Contender = keyof typeof names;
+
+/** Onceward and its peers take turns on one provider and one Postgres. */
+export async function compare({ rounds, seconds }: { rounds: number; seconds: number }): Promise<void> {
+  const gateway = await startGateway();
+  const env = { PROVIDER_URL: gateway.provider.url, POSTGRES_URL: gateway.stack.servers.urls.postgres };
+  const [dbos, proxy] = await Promise.all([startPeer("dbos", env), startPeer("proxy", env)]);
+  const onceward = gatewayCallers(gateway, [{ org: "bench", key: await gateway.addOrganisation("bench") }]);
+  const byDbos = { writes: 0 };
+  const contenders: Record<Contender, Caller> = {
+    dbos: dbosWriter(dbos.url, byDbos),
+    writes: onceward.httpWrite,
+    proxy: await proxyReader(proxy.url),
+    http: onceward.httpRead,
+    mcp: await onceward.mcpReader(),
+    nats: await onceward.natsReader(),
+  };
+
+  // A round ends only when the trail has caught up, so a growing backlog would lower the rate.
+  async function interleave(callers: number, count: number, seconds: number): Promise<Record<Contender, Round>> {
+    const results = new Map<string, Round[]>();
+    for (let round = 1; round <= count; round++) {
+      for (const [name, call] of Object.entries(contenders)) {
+        results.set(name, [
+          ...(results.get(name) ?? []),
+          await runRound(call, { callers, seconds, settle: gateway.auditCaughtUp }),
+        ]);
+      }
+      progress(`${callers} at once: round ${round} of ${count}`);
+    }
+    return Object.fromEntries([...results].map(([name, rounds]) => [name, medianRound(rounds)])) as Record<
+      Contender,
+      Round
+    >;
+  }
+  const print = (title: string, results: Record<Contender, Round>) =>
+    printRounds(title, new Map(Object.entries(results).map(([name, round]) => [names[name as Contender], round])));
+
+  progress("warming up");
+  await interleave(64, 1, seconds);
+  const many = await interleave(64, rounds, seconds);
+  const one = await interleave(1, rounds, seconds / 2);
+  print("64 callers", many);
+  print("One caller", one);
+  printTargets([
+    ["Writes, times DBOS", many.writes.perSecond / many.dbos.perSecond, "at least", 3],
+    ["Reads over HTTP, times the proxy", many.http.perSecond / many.proxy.perSecond, "at least", 2],
+    ["Reads over MCP, times the proxy", many.mcp.perSecond / many.proxy.perSecond, "at least", 1.5],
+    ["Reads over NATS, times the proxy", many.nats.perSecond / many.proxy.perSecond, "at least", 3],
+    ["A lone write's p50, times DBOS", one.writes.p50Ms / one.dbos.p50Ms, "at most", 1],
+    ["A lone read's p50 over HTTP, times the proxy", one.http.p50Ms / one.proxy.p50Ms, "at most", 1.5],
+  ]);
+  await gateway.verify({ ...onceward.answered, otherEffects: byDbos.writes });
+  await Promise.all([dbos.stop(), proxy.stop(), gateway.stop()]);
+}

@@ -1,0 +1,105 @@
+import assert from "node:assert/strict";
+import type { InputOf } from "@onceward/contracts";
+import { type StackOptions, startStack } from "@onceward/e2e";
+import { waitUntil } from "@onceward/stack";
+import { startProvider } from "./peers.ts";
+
+export type Gateway = Awaited<ReturnType<typeof startGateway>>;
+
+type Tools = NonNullable<InputOf<"applyConfig">["tools"]>;
+
+// Every limit is checked on every call, but set too high to refuse one.
+const never = 100_000_000;
+const shared = { connection: "shop", rateLimit: { perMinute: never, perSubjectPerMinute: never } };
+
+export const readTool = (remote: string): Tools[string] => ({
+  ...shared,
+  remote,
+  tier: "read",
+  bind: { customer_id: "subject.id" },
+  output: { fields: ["orders[].order_id", "orders[].state", "orders[].total_minor"] },
+});
+
+const refundTool: Tools[string] = {
+  ...shared,
+  remote: "orders.refund",
+  tier: "low",
+  bind: { customer_id: "subject.id", reference: "operation.id" },
+  rules: [{ deny: "args.amount_minor <= 0 || args.amount_minor > 20000" }],
+  output: { fields: ["refund_id", "status"] },
+  write: {
+    identity: ["order_id", "amount_minor"],
+    resource: '"order:" + args.order_id',
+    success: 'result.status == "refunded"',
+    readBack: {
+      remote: "refunds.find",
+      arguments: { reference: "operation.id" },
+      applied: "result.refunds.exists(r, r.reference == operation.id)",
+    },
+  },
+};
+
+/** Onceward with each service in its own process, in front of the provider. */
+export async function startGateway(options: StackOptions = {}) {
+  const provider = await startProvider();
+  const stack = await startStack({
+    split: true,
+    allowEgress: [provider.url],
+    ...options,
+    env: { NODE_ENV: "production", ...options.env },
+  });
+  const { api, servers } = stack;
+  const count = async (query: string) => Number((await servers.sql(query))[0].count);
+
+  /** An organisation with a read, a write and `extraTools` more reads. Returns a platform's key for it. */
+  async function addOrganisation(org: string, { extraTools = 0, perMinute = never } = {}): Promise<string> {
+    const shop = {
+      kind: "mcp",
+      url: provider.url,
+      enabled: true,
+      auth: { kind: "bearer", token: "secret" },
+      rateLimit: { perMinute, concurrent: 256 },
+    } as const;
+    await api.putOrganisation({ org });
+    await api.putConnection({ org, name: "shop", connection: shop });
+    await api.discover({ org, name: "shop" });
+    const extra = Array.from({ length: extraTools }, (_, number) => [
+      `get_${number}`,
+      readTool(`records.get_${number}`),
+    ]);
+    const tools = { list_orders: readTool("orders.list"), refund_order: refundTool, ...Object.fromEntries(extra) };
+    await api.applyConfig({ org, connections: { shop }, tools });
+    return (await api.createKey({ org, name: "bench", roles: ["platform"] })).key;
+  }
+
+  const backlog = () => count("select count(*) from invoker.outbox");
+
+  return {
+    stack,
+    provider,
+    addOrganisation,
+    count,
+    backlog,
+    /** Waits until the trail has every row. */
+    auditCaughtUp: () => waitUntil("audit to catch up", async () => (await backlog()) === 0),
+
+    /** Fails unless the provider's effects and the trail's rows equal the answers. */
+    async verify({ reads, writes, otherEffects = 0 }: { reads: number; writes: number; otherEffects?: number }) {
+      const rows = (type: string) => count(`select count(*) from audit.trail where type = '${type}'`);
+      const { effects } = await provider.control();
+      assert.deepEqual(
+        {
+          effects: effects - otherEffects,
+          intents: await rows("operation.recorded"),
+          answers: await rows("call.answered"),
+        },
+        { effects: writes, intents: writes, answers: reads + writes },
+      );
+      console.log(
+        `Verified: ${writes} effects and intents for ${writes} writes; ${reads + writes} rows for as many answers.`,
+      );
+    },
+
+    stop: () => Promise.all([stack.stop(), provider.stop()]),
+  };
+}
