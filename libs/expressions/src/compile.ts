@@ -1,5 +1,6 @@
 import { type ASTNode, Environment } from "@marcbachmann/cel-js";
 import { type Budget, spend, spendOnText } from "./budget.ts";
+import { epochMs } from "./compare.ts";
 import { Failure, fail } from "./failure.ts";
 import { functions } from "./functions.ts";
 import { macros, seek } from "./macros.ts";
@@ -7,8 +8,8 @@ import { negate, operators } from "./operators.ts";
 import { compilePattern } from "./pattern.ts";
 import { Ratio } from "./ratio.ts";
 import { isOptional, pathOf } from "./syntax.ts";
-import { parseDuration, parseTimestamp } from "./time.ts";
-import { asBool, asList, asText, isMap, keysOf, memberOf, type Value, type ValueMap } from "./value.ts";
+import { parseDuration } from "./time.ts";
+import { asBool, asList, asText, isMap, isNumber, keysOf, memberOf, type Value, type ValueMap } from "./value.ts";
 
 /** The state of one evaluation. `locals` holds the variables of the macros being run, outermost first. */
 export type Run = { scope: ValueMap; locals: Value[]; budget: Budget; isPredicate: boolean };
@@ -119,7 +120,7 @@ function variable(name: string, context: Context): Step {
   const slot = context.locals.lastIndexOf(name);
   if (slot >= 0) return (run) => run.locals[slot];
   if (typeNames.has(name)) return () => typeNames.get(name);
-  if (name === "now") return ({ scope }) => (typeof scope.now === "string" ? parseTimestamp(scope.now) : new Date());
+  if (name === "now") return ({ scope, budget }) => new Date(epochMs(scope.now ?? new Date(), budget));
   return ({ scope }) => present(memberOf(scope, name));
 }
 
@@ -166,8 +167,8 @@ function call(name: string, operands: ASTNode[], context: Context): Step {
   return (run) => {
     const values = steps.map((step) => step(run));
     for (const value of values) {
-      if (typeof value === "string") spendOnText(run.budget, value.length);
-      else spend(run.budget, value instanceof Ratio ? value.cost * 4 : 10);
+      if (typeof value === "string") spendOnText(run.budget, 80 + value.length);
+      else spend(run.budget, isNumber(value) ? Ratio.of(value).cost * 4 : 10);
     }
     return definition.call(values, run.budget);
   };

@@ -93,6 +93,7 @@ test("G4: errors never quote data", () => {
 
 test.each([
   "many.all(a, many.all(b, many.all(c, true))) || true",
+  "many.map(a, many.map(b, string(1e-300)))",
   "many.map(a, many).map(a, many.map(b, text))",
   'many.map(a, text.replace("a", text))',
   "many.map(a, many.map(b, 1e200 / 7e-50 + 1 / 3e90))",
@@ -127,6 +128,7 @@ test.each([
   ["args.a ==", "at character"],
   ["EUR", `put text in quotes: '"EUR"'`],
   ["args.a.frob()", "no function frob()"],
+  [`args.a.matches("(${"[ab]c".repeat(100)}){1000}")`, "too large"],
   ['args.a.matches("(?=a)")', "not valid RE2"],
   ["args.a.matches(args.b)", "in quotes"],
   ['duration("soon")', "Write a duration"],

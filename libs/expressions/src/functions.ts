@@ -38,7 +38,9 @@ const conversions = {
   type: unary(kindOf),
   string: unary(toText),
   double: unary(toNumber),
-  int: unary((value) => (value instanceof Date ? Math.floor(value.getTime() / 1000) : toNumber(value).truncated())),
+  int: unary((value, budget) =>
+    value instanceof Date ? Math.floor(value.getTime() / 1000) : toNumber(value, budget).truncated(),
+  ),
   timestamp: unary((value, budget) => timestampAt(isNumber(value) ? asInteger(value) * 1000 : epochMs(value, budget))),
   duration: unary((value) => (value instanceof Duration ? value : parseDuration(asText(value)))),
   date: unary((value, budget) => new Date(epochMs(value, budget)).toISOString().slice(0, 10)),
@@ -54,7 +56,7 @@ const texts: Record<string, Definition> = {
   split: onTexts(2, split),
   matches: onTexts(2, (text, source, budget) => {
     const pattern = compilePattern(source) ?? fail("The pattern is not valid RE2");
-    spendOnText(budget, text.length * pattern.size);
+    spend(budget, (text.length * pattern.size) / 4);
     return pattern.test(text);
   }),
   replace: {
@@ -115,8 +117,10 @@ function toText(value: Value, budget: Budget): string {
   return typeof json === "object" ? expected("a single value", value) : String(json);
 }
 
-function toNumber(value: Value): Ratio {
-  return typeof value === "string" ? Ratio.parse(value) : asRatio(value);
+function toNumber(value: Value, budget: Budget): Ratio {
+  const number = typeof value === "string" ? Ratio.parse(value) : asRatio(value);
+  spend(budget, number.cost);
+  return number;
 }
 
 function itemsOf(list: Value, budget: Budget): Value[] {

@@ -1,3 +1,3 @@
 export { type Budget, newBudget } from "./budget.ts";
 export { checkExpression, type Evaluated, evaluate, fill, holds, references, type Scope } from "./evaluate.ts";
-export { compilePattern } from "./pattern.ts";
+export { compilePattern, estimatePatternSize } from "./pattern.ts";

@@ -71,7 +71,7 @@ export class Ratio {
     const scaled = magnitude(this.top) * 10n ** BigInt(places);
     if (scaled % this.bottom !== 0n) fail("The result has no exact decimal form; use round(number, places)");
     const digits = String(scaled / this.bottom).padStart(places + 1, "0");
-    const fraction = digits.slice(-places).replace(/0+$/, "");
+    const fraction = /^\d*[1-9]/.exec(digits.slice(-places))?.[0] ?? "";
     return `${this.top < 0n ? "-" : ""}${digits.slice(0, -places)}${fraction && `.${fraction}`}`;
   }
 
