@@ -46,8 +46,10 @@ const enumKeys = new WeakMap<Json[], Set<string>>();
 function isOneOf(allowed: Json[], value: Json, effort: Effort): boolean {
   const keys = enumKeys.get(allowed) ?? new Set(allowed.map(canonicalJson));
   enumKeys.set(allowed, keys);
-  effort(30);
-  return keys.has(keyOf(value, effort));
+  const isAllowed = keys.has(keyOf(value, effort));
+  // Listing the allowed values is the dearer part.
+  if (!isAllowed) effort(30);
+  return isAllowed;
 }
 
 function keyOf(value: Json, effort: Effort): string {

@@ -18,7 +18,7 @@ export const missing = "Is required; add it";
  * both when it compiles and when it validates. Tests hold this one to Ajv's verdicts.
  */
 export function checkValue(rule: Rule, value: Json, checking: Checking, path: Path = []): Issue[] {
-  checking.effort(3);
+  checking.effort(2);
   const message = checkConstraints(rule, value, checking.effort);
   if (message) return [{ path, message }];
   const issues = checkInPlace(rule, value, checking, path);

@@ -1,3 +1,3 @@
 export { type Catalogue, type CatalogueTool, exportCatalogue, maxTools } from "./export/export-catalogue.ts";
-export { portableToolNames } from "./names.ts";
+export { portablePropertyNames, portableToolNames } from "./names.ts";
 export { buildInput, checkSchema, type InputSource, type ToolInput, type Validated } from "./tool-input.ts";

@@ -27,7 +27,7 @@ function portableNames(names: Iterable<string>, pattern: RegExp, prefix: string)
   for (const candidate of chosen.values()) uses.set(candidate, (uses.get(candidate) ?? 0) + 1);
   for (const [name, candidate] of chosen) {
     const losesMeaning = candidate.length > maxLength || /[^ -~]/.test(name);
-    if (candidate === name || (uses.get(candidate) === 1 && !losesMeaning)) continue;
+    if (pattern.test(name) || (uses.get(candidate) === 1 && !losesMeaning)) continue;
     let unique = withDigest(candidate, name);
     while (uses.has(unique)) unique = withDigest(candidate, unique);
     uses.set(unique, 1);

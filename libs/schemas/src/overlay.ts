@@ -11,7 +11,7 @@ type Located = { rule: Rule; overlay: Overlay; name?: string; isRequired?: boole
 
 /** Lays the administrator's narrowings and binds over the remote's schema, and says which of them do not fit it. */
 export function buildOverlay(root: Rule, narrow: Record<string, Narrowing>, bound: string[], shaping: Shaping) {
-  const overlay: Overlay = { rule: { types: ["object"] } };
+  const overlay: Overlay = { isRoot: true, rule: { types: ["object"] } };
   const entries = [
     ...bound.map((path) => ({ at: ["bind", path], path, said: { isBound: true } as Overlay })),
     ...Object.entries(narrow).map(([path, narrowing]) => ({

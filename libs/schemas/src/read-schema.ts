@@ -1,5 +1,6 @@
 import querystring from "node:querystring";
 import { isJsonObject, type Json, type JsonObject } from "@onceward/contracts";
+import { estimatePatternSize } from "@onceward/expressions";
 import { limitEffort, SchemaProblem } from "./effort.ts";
 import {
   anything,
@@ -14,7 +15,7 @@ import {
 } from "./rule.ts";
 
 const maxRules = 10_000;
-const maxPatterns = 200;
+const maxPatternsSize = 20_000;
 const maxNestingInPlace = 24;
 
 /** `patterns` are all the regular expressions that the rules hold, not yet compiled. */
@@ -46,7 +47,8 @@ export function readSchema(document: JsonObject): ReadSchema {
     effort((rule.enum?.length ?? 0) + (rule.required?.length ?? 0));
     for (const pattern of [rule.pattern ?? [], ...(rule.patternProperties?.keys() ?? [])].flat()) patterns.add(pattern);
   }
-  if (patterns.size > maxPatterns) throw new SchemaProblem(`The schema has more than ${maxPatterns} patterns`);
+  const patternsSize = [...patterns].reduce((sum, pattern) => sum + 50 + (estimatePatternSize(pattern) ?? 0), 0);
+  if (patternsSize > maxPatternsSize) throw new SchemaProblem("The schema's patterns are too many or too large");
   const heights = new Map<Rule, number>();
   for (const rule of rules.values()) measureNesting(rule, 0, heights);
   return { root, patterns };
@@ -81,7 +83,7 @@ function readConstraints(schema: JsonObject): Constraints {
 }
 
 function readType(written: Json): JsonType {
-  const type = jsonTypes.find((name) => name === String(written).toLowerCase());
+  const type = jsonTypes.find((name) => typeof written === "string" && name === written.toLowerCase());
   if (!type) throw new SchemaProblem(`A type is not one of ${jsonTypes.join(", ")}`);
   return type;
 }

@@ -10,6 +10,7 @@ export type Overlay = {
   narrowing?: Narrowing;
   /** The narrowing's constraints, which hold on top of the remote's. */
   rule?: Rule;
+  isRoot?: true;
   isBound?: true;
   /** The server sets this, or something that it can reach from here without the model's help. */
   isSetByServer?: true;
@@ -50,7 +51,7 @@ export function shapeOf(place: Place, shaping: Shaping): Shape {
 function buildShape({ rule, overlay }: Place, shaping: Shaping): Shape {
   const narrowed = overlay?.rule ? { allOf: [overlay.rule, rule] } : rule;
   const outline = outlineOf(narrowed, shaping.outlines, shaping.effort);
-  const values = mapValues(outline, shaping);
+  const values = mapValues(outline, shaping, overlay?.isRoot);
   const names = new Set([...outline.properties.keys(), ...outline.required, ...(overlay?.members?.keys() ?? [])]);
   shaping.effort(names.size * 10);
   const members = [...names].map((remoteName): Member => {
@@ -74,10 +75,14 @@ function buildShape({ rule, overlay }: Place, shaping: Shaping): Shape {
   };
 }
 
-/** An object that lists its properties is closed, unless it also says what the other keys hold. */
-export function mapValues({ properties, values }: Outline, { outlines, effort }: Shaping): Rule | undefined {
+/** The root, and any object that lists its properties, is closed unless it says what the other keys hold. */
+export function mapValues(
+  { properties, values }: Outline,
+  { outlines, effort }: Shaping,
+  isRoot = false,
+): Rule | undefined {
   if (values === nothing) return undefined;
-  if (properties.size === 0) return values ?? anything;
+  if (properties.size === 0 && !isRoot) return values ?? anything;
   if (!values) return undefined;
   const outline = outlineOf(values, outlines, effort);
   return (outline.constraints.types ?? impliedTypes(outline)) ? values : undefined;

@@ -80,6 +80,20 @@ describe("narrowing", () => {
     });
   });
 
+  test("G2: a tool that declares no arguments takes none", () => {
+    for (const none of [{}, object({}), { type: "object", additionalProperties: true }]) {
+      expect(issuesOf(inputOf(none), { customer_id: "c_2" })).toEqual([
+        "customer_id: Is not a known field; leave it out.",
+      ]);
+    }
+  });
+
+  test("an object that the server fills alone is not offered", () => {
+    const filled = inputOf(object({ auth: object({ user: text }, ["user"]) }, ["auth"]), { bound: ["auth.user"] });
+    expect(filled.schema.properties).toEqual({});
+    expect(filled.validate({})).toEqual({ args: {}, remoteArgs: { auth: {} }, issues: [] });
+  });
+
   test("a declared name may hold dots", () => {
     const dotted = inputOf(object({ body: object({ "Parameter1.Name": text, To: text }) }), {
       bound: ["body.Parameter1.Name"],
@@ -189,6 +203,11 @@ describe("G8: hostile schemas", () => {
     expect(issuesOf(inputOf(schema), { a: 1, b: 1 })).toEqual(["a: Must be a string, not a whole number"]);
   });
 
+  test("as many items as fit in a call are within the limit on effort", () => {
+    const list = { type: "array", items: { type: "integer" } };
+    expect(issuesOf(inputOf(object({ x: list })), { x: Array(128_000).fill(1) })).toEqual([]);
+  });
+
   test("the largest arguments are checked for repeats without comparing each pair", () => {
     const x = Array.from({ length: 15_000 }, (_, id) => ({ id }));
     const list = { type: "array", uniqueItems: true, items: object({ id: { type: "integer" } }) };
@@ -201,6 +220,7 @@ describe("G8: hostile schemas", () => {
     [object({ x: { $ref: "https://example.com/schema.json" } }), "outside the schema"],
     [object({ x: { $ref: "#/constructor" } }), "at nothing"],
     [object({ x: { type: "dict" } }), "A type is not one of"],
+    [{ allOf: Array.from({ length: 30 }, (_, index) => ({ pattern: `a{1000}${index}` })) }, "patterns are too many"],
     [{ type: "array" }, "does not describe an object"],
     [
       object(Object.fromEntries(Array.from({ length: 501 }, (_, index) => [`a${index}`, text]))),

@@ -17,7 +17,7 @@ type Path = Issue["path"];
 
 /** Maps the model's arguments back to the remote's, and refuses whatever the model was not offered. */
 export function translate(given: Json, place: Place, translating: Translating, path: Path = []): Translated {
-  translating.effort(2);
+  translating.effort(1);
   const shape = shapeOf(place, translating);
   const unwrapped = path.length > 0 ? unwrapJsonText(given, shape, path.length) : undefined;
   if (unwrapped?.ok === false) translating.issues.push({ path, message: unwrapped.detail });

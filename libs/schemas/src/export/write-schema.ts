@@ -91,7 +91,7 @@ function writeVariant(shape: Shape, type: JsonType, writing: Writing, notes: str
 
 function writeObject(shape: Shape, writing: Writing, notes: string[]): JsonObject {
   const { dialect, used } = writing;
-  const members = [...shape.members];
+  const members = [...shape.members].filter(([, member]) => !isAllTheServers(member, writing));
   const required = members.filter(([, member]) => dialect.requiresAll || member.isRequired).map(([name]) => name);
   used.optionals += members.length - required.length;
   if (shape.choices?.every((names) => names.length > 0)) {
@@ -105,6 +105,12 @@ function writeObject(shape: Shape, writing: Writing, notes: string[]): JsonObjec
   if (!dialect.isOpenApi)
     schema.additionalProperties = shape.values && dialect.hasOpenValues ? writePlace(shape.values, writing) : false;
   return schema;
+}
+
+function isAllTheServers(member: Member, writing: Writing): boolean {
+  if (!member.overlay?.isSetByServer || member.isRequired) return false;
+  const { members, values } = shapeOf(member, writing);
+  return !values && [...members.values()].every((inner) => isAllTheServers(inner, writing));
 }
 
 function writeJsonText(shape: Shape, { dialect, used }: Writing): JsonObject {
