@@ -13,8 +13,12 @@ export const fieldPath = z
 
 /** How to ask the provider for its next page. */
 const paging = z.strictObject({
-  next: expression.describe("What to send for the next page; null, false, empty or absent after the last"),
-  argument: z.string().min(1).describe("The remote argument that takes it; in a hand-written request, a query name"),
+  next: expression.describe("What to send for the next page; null, false or empty after the last"),
+  argument: z.string().min(1).describe("Where it goes, written like a key of `bind`, or the name of a query parameter"),
+  first: z
+    .union([z.string().min(1), z.number()])
+    .optional()
+    .describe("What to send for the first page, if anything"),
 });
 
 export const output = z.strictObject({
