@@ -26,6 +26,7 @@ export const mapping = remoteCall.extend({
   owns: expression.optional(),
   rules: z
     .array(z.strictObject({ deny: expression, reason: identifier.optional(), say: sentence.optional() }))
+    .max(100)
     .optional(),
   confirmWithin: duration.optional().describe("How long the subject's confirmation token lasts; 10m if left out"),
   approveWithin: duration.optional().describe("How long staff have to approve; 24h if left out"),

@@ -47,7 +47,7 @@ export const configurationEndpoints = {
     roles: ["administrator"],
     summary: "Set all connections and mappings, or none. What is left out is removed",
     input: config.extend({
-      drafts: z.array(id).max(100).default([]).describe("Discovered drafts, whose listings replace the stored ones"),
+      drafts: z.array(id).max(200).default([]).describe("Discovered drafts, whose listings replace the stored ones"),
       dryRun: z.boolean().default(false),
     }),
     output: configOutcome,

@@ -56,7 +56,10 @@ function* checkArguments(checked: CheckedCall, { name, inputSchema }: Definition
   const head = (path: string) => (declared.includes(path) ? path : path.replace(/[.[].*/, ""));
   const given = [
     ...Object.keys(checked.call.arguments ?? {}).map((key) => ({ key, path: ["arguments", key] })),
-    ...boundPaths(checked).map((bound) => ({ key: head(bound), path: ["bind", bound] })),
+    ...boundPaths(checked).map((bound) => ({
+      key: head(bound),
+      path: checked.bind?.[bound] === undefined ? [] : ["bind", bound],
+    })),
   ];
 
   const takesOthers =

@@ -8,6 +8,8 @@ import { checkExpressions } from "./check-expressions.ts";
 import { checkWrite } from "./check-write.ts";
 import { error, type Finding, type Findings, warning } from "./finding.ts";
 
+const maxLookups = 8;
+
 /** Everything that is wrong with one mapping, and the model's schema if that can be built. */
 export function checkMapping(
   tool: string,
@@ -36,6 +38,9 @@ function* checkSettings(tool: string, mapping: Mapping): Findings {
   const timeoutMs = durationMs(mapping.timeout);
   if (timeoutMs === 0 || timeoutMs > limits.timeoutMs) {
     yield error(["timeout"], `A timeout is above 0 and at most ${limits.timeoutMs / 1000}s`);
+  }
+  if (Object.keys(mapping.lookups ?? {}).length > maxLookups) {
+    yield error(["lookups"], `A tool has at most ${maxLookups} lookups`);
   }
   if (mapping.input && passesThrough(mapping)) {
     yield error(["input"], "`input` goes with `arguments`, `request` or steps. Use `narrow` on a remote's own schema");

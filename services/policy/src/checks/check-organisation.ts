@@ -1,24 +1,34 @@
-import { catalogueFormat, type MappingVersion } from "@onceward/contracts";
+import { catalogueFormat, limits, type MappingVersion } from "@onceward/contracts";
 import { canonicalJson } from "@onceward/json";
 import { maxTools } from "@onceward/schemas";
 import { isSame } from "../configuration/diff.ts";
+import type { Configuration } from "../configuration/plan.ts";
 import { identityRuleOf } from "../decisions/identity-rule.ts";
-import { type Call, callsOf, constantsIn, mainCallsOf, pinnedDefinition, targetOf } from "../mappings/calls.ts";
-import { mappedTools, type Snapshot } from "../snapshot/snapshot.ts";
+import { constantsIn, mainCallsOf } from "../mappings/calls.ts";
+import { mappedTools } from "../snapshot/snapshot.ts";
+import { checkReads } from "./check-reads.ts";
 import { error, type Findings, warning } from "./finding.ts";
 
-type Organisation = Pick<Snapshot, "connections" | "tools" | "formats" | "mcpConnections">;
+const maxima = { connections: 100, tools: limits.toolsPerServer };
+
+/** Comes before all other checks, whose cost it bounds. */
+export function* checkSize(counts: Record<keyof typeof maxima, number>): Findings {
+  for (const part of ["connections", "tools"] as const) {
+    if (counts[part] > maxima[part]) yield error([part], `An organisation has at most ${maxima[part]} ${part}`);
+  }
+}
 
 /** The checks that no single connection or mapping can fail alone. `changed` names the tools with a new version. */
-export function* checkOrganisation(organisation: Organisation, changed: Set<string>): Findings {
+export function* checkOrganisation(organisation: Configuration, changed: Set<string>): Findings {
   const versions = mappedTools(organisation).map(({ version }) => version);
   yield* checkQuota(organisation);
   yield* checkToolCount(versions.length, organisation);
-  yield* checkReads(versions, changed);
+  yield* checkDisabled(versions, organisation);
+  yield* checkReads(versions, changed, organisation);
   yield* checkSiblings(versions);
 }
 
-function* checkQuota({ connections, mcpConnections }: Organisation): Findings {
+function* checkQuota({ connections, mcpConnections }: Configuration): Findings {
   const servers = [...connections.values()].filter(({ config }) => config.kind === "mcp");
   for (const { name, org } of servers.slice(mcpConnections)) {
     yield error(
@@ -29,7 +39,7 @@ function* checkQuota({ connections, mcpConnections }: Organisation): Findings {
   }
 }
 
-function* checkToolCount(count: number, { formats = catalogueFormat.options }: Organisation): Findings {
+function* checkToolCount(count: number, { formats = catalogueFormat.options }: Configuration): Findings {
   const exceeded = formats.filter((format) => count > maxTools[format]);
   if (exceeded.length === 0) return;
   const allowed = exceeded.map((format) => `${format} (${maxTools[format]})`).join(", ");
@@ -39,42 +49,11 @@ function* checkToolCount(count: number, { formats = catalogueFormat.options }: O
   );
 }
 
-/** Reads are retried and recorded nowhere, so a write must never travel as one. */
-function* checkReads(versions: MappingVersion[], changed: Set<string>): Findings {
-  const calls = versions.flatMap((version) =>
-    callsOf(version.mapping).map((call) => ({
-      call,
-      version,
-      key: `${call.connection} ${targetOf(call, version.pinned)}`,
-    })),
-  );
-  const toolsThat = (...roles: Call["role"][]) =>
-    new Map(calls.filter(({ call }) => roles.includes(call.role)).map(({ key, version }) => [key, version.tool]));
-  const [writers, readers] = [toolsThat("write", "compensation"), toolsThat("read")];
-
-  for (const { call, version, key } of calls) {
-    if (call.role === "write" || call.role === "compensation") continue;
-    const path = ["tools", version.tool, ...call.path, call.call.request ? "request" : "remote"];
-    const writer = writers.get(key);
-    const mappedAsWrite = writer && `${writer} maps it as a write`;
-    if (call.role === "read") {
-      const doubt = changed.has(version.tool) && (mappedAsWrite ?? signOfWriting(call, version));
-      if (doubt) yield warning(path, `This may change something, because ${doubt}. Reads are retried`);
-    } else {
-      // An administrator who maps it as a read has vouched for it, whatever its server says.
-      const sign = mappedAsWrite ?? (readers.has(key) ? undefined : signOfWriting(call, version));
-      if (sign) yield error(path, `A ${call.role === "lookup" ? "lookup" : "read-back"} must only read, but ${sign}`);
-    }
+function* checkDisabled(versions: MappingVersion[], { connections }: Configuration): Findings {
+  for (const name of new Set(versions.map(({ mapping }) => mapping.connection))) {
+    if (connections.get(name)?.config.enabled) continue;
+    yield warning(["connections", name], "Its tools are not offered until it has `enabled: true`");
   }
-}
-
-function signOfWriting({ call, connection }: Call, { pinned }: MappingVersion): string | undefined {
-  const definition = pinnedDefinition(pinned, connection, call.remote);
-  const method = (call.request ?? definition?.http)?.method.toUpperCase();
-  if (method) return ["PUT", "PATCH", "DELETE"].includes(method) ? `its method is ${method}` : undefined;
-  const { readOnlyHint, destructiveHint } = definition?.annotations ?? {};
-  const writes = readOnlyHint === false || (readOnlyHint !== true && destructiveHint === true);
-  return writes ? "its server says that it writes" : undefined;
 }
 
 /** Freeze and unfreeze through one remote tool would share a fingerprint, and each would answer for the other. */

@@ -39,7 +39,7 @@ function* checkSteps(mapping: Mapping, write: WriteSettings): Findings {
 
 function* checkProof(write: Write, isOnlyStep: boolean): Findings {
   const { proofPath: path } = write;
-  const { success, failure = [], items, readBack, events, providerDedupes, idempotencyKey } = write.proof;
+  const { success, failure = [], items, readBack, events, providerDedupes } = write.proof;
   if (!success && !items && !readBack && !events?.applied) {
     yield error(path, "Nothing could prove that this write succeeded. Add `success`, `items`, `readBack` or `events`");
   }
@@ -50,18 +50,24 @@ function* checkProof(write: Write, isOnlyStep: boolean): Findings {
     if (mentions(when, "result", "error", "http")) continue;
     yield error([...path, "failure", index, "when"], "Only `error`, `result` or `http` can prove that nothing changed");
   }
-  // The steps of one operation share its id, so that is a key only where there is one step.
-  const keys = isOnlyStep ? ["step.key", "operation.id"] : ["step.key"];
-  if (providerDedupes && !idempotencyKey && !callMentions(write, ...keys)) {
+  if (providerDedupes && !sends(write, "step.key", isOnlyStep)) {
     yield error(
       [...path, "providerDedupes"],
-      `No key is sent, so a resend would act twice. Add \`idempotencyKey\`, or send ${keys.join(" or ")}`,
+      "No key is sent, so a resend would act twice. Add `idempotencyKey`, or send step.key",
     );
   }
 }
 
+/** The key of an operation's only step is its id. Several steps share the id, so it is no key for them. */
+function sends(write: Write, reference: "operation.id" | "step.key", isOnlyStep: boolean): boolean {
+  const sendsKey = write.proof.idempotencyKey !== undefined || callMentions(write, "step.key");
+  const sendsId = callMentions(write, "operation.id");
+  if (isOnlyStep) return sendsKey || sendsId;
+  return reference === "step.key" ? sendsKey : sendsId;
+}
+
 function* checkReadBack(write: Write, { effect, steps }: WriteSettings): Findings {
-  const { readBack, idempotencyKey } = write.proof;
+  const { readBack } = write.proof;
   if (!readBack) return;
   const path = [...write.proofPath, "readBack"];
   const uses = (...wanted: string[]) =>
@@ -77,11 +83,8 @@ function* checkReadBack(write: Write, { effect, steps }: WriteSettings): Finding
   }
 
   // Looking for a reference that was never sent finds nothing, and would call a write that happened absent.
-  const sendsKey = idempotencyKey !== undefined || callMentions(write, "step.key");
-  const sendsId = callMentions(write, "operation.id");
-  const isSent = steps ? { "step.key": sendsKey, "operation.id": sendsId || sendsKey } : undefined;
   for (const reference of ["operation.id", "step.key"] as const) {
-    if (!uses(reference) || (isSent?.[reference] ?? (sendsKey || sendsId))) continue;
+    if (!uses(reference) || sends(write, reference, steps === undefined)) continue;
     yield error(path, `This looks for ${reference}, which the write never sends. Bind it to one of its arguments`);
   }
 

@@ -1,6 +1,6 @@
 import { scheduler } from "node:timers/promises";
 import type { Actor, CatalogueFormat, Mapping, MappingVersion } from "@onceward/contracts";
-import { checkOrganisation } from "../checks/check-organisation.ts";
+import { checkOrganisation, checkSize } from "../checks/check-organisation.ts";
 import { below, type Finding } from "../checks/finding.ts";
 import type { KnownListing } from "../drift/listings.ts";
 import { type Providers, suspensionOf } from "../drift/suspension.ts";
@@ -39,6 +39,10 @@ export async function plan(before: Before, edit: Edit, actor: Actor, now: string
   const wantedTools = withStranded(before, edit, providers);
   const leaving = mappedTools(before).filter(({ version }) => wantedTools.get(version.tool) === null);
   for (const { version } of leaving) tools.set(version.tool, { version, mapped: false });
+  const arriving = [...wantedTools].filter(([name, wanted]) => wanted && !before.tools.get(name)?.mapped);
+  const counts = { connections: providers.connections.size, tools: mappedTools({ tools }).length + arriving.length };
+  const excesses = [...checkSize(counts)];
+  if (excesses.length > 0) return { after: before, findings: excesses };
   const leavingSuspended = leaving.filter(({ version }) => suspensionOf(version, providers, undefined, now));
 
   for (const [name, wanted] of wantedTools) {
@@ -106,7 +110,7 @@ function isAsWanted(current: Tool | undefined, wanted: WantedTool, before: Provi
 }
 
 /** A tool that arrives as a suspended one leaves may be that one under another name, so it takes over its pins. */
-export function inheritedBy(wanted: WantedTool, current: Tool | undefined, leaving: Tool[] = []): MappingVersion[] {
+function inheritedBy(wanted: WantedTool, current: Tool | undefined, leaving: Tool[]): MappingVersion[] {
   if (wanted.acceptsDrift) return [];
   const isRenamed = ({ version }: Tool) => isSame(remotesOf(version.mapping), remotesOf(wanted.mapping));
   const predecessors = current?.mapped ? [current] : leaving.filter(isRenamed);

@@ -47,3 +47,13 @@ export const identityRuleOf = remember((version: MappingVersion): IdentityRule |
     inputs: expressions.flatMap(argumentPaths).map((path) => [path, remotePathOf(version, path)]),
   };
 });
+
+export type UsedRule = { tool: string; rule: IdentityRule };
+
+export function indexByTarget(rules: UsedRule[]): Map<string, UsedRule[]> {
+  const byTarget = new Map<string, UsedRule[]>();
+  for (const used of rules) {
+    for (const target of used.rule.targets) byTarget.set(target, [...(byTarget.get(target) ?? []), used]);
+  }
+  return byTarget;
+}

@@ -12,9 +12,16 @@ export function buildModelInput(mapping: Mapping, pins: Pins): ReturnType<typeof
   const pageable = !write && canPage(output);
   if (!passesThrough(mapping)) return buildInput({ schema: input, pageable });
   const schema = pinnedDefinition(pins, connection, remote)?.inputSchema;
-  if (!schema) return { ok: false, issues: [] as Issue[] };
+  if (!schema) return { ok: false, issues: [] };
   const bound = [...mainCallsOf(mapping).flatMap(boundPaths), ...(output.paging ? [output.paging.argument] : [])];
-  return buildInput({ schema, narrow, bound, pageable });
+  const built = buildInput({ schema, narrow, bound, pageable });
+  return built.ok ? built : { ok: false, issues: built.issues.map((issue) => whereWritten(issue, mapping)) };
+}
+
+/** The schema knows every argument that the server sets as a bind, but two settings set one too. */
+function whereWritten({ path, message }: Issue, { bind = {}, write }: Mapping): Issue {
+  if (path[0] !== "bind" || Object.hasOwn(bind, path[1] ?? "")) return { path, message };
+  return { path: write ? ["write", "idempotencyKey", "argument"] : ["output", "paging", "argument"], message };
 }
 
 export const inputOf = remember(({ id, mapping, pinned }: MappingVersion): ToolInput => {

@@ -1,5 +1,5 @@
 import { type Kysely, sql } from "kysely";
-import type { IdentityRule } from "../decisions/identity-rule.ts";
+import { indexByTarget } from "../decisions/identity-rule.ts";
 import type { Tables } from "../tables.ts";
 import { emptySnapshot, type Snapshot } from "./snapshot.ts";
 
@@ -88,12 +88,5 @@ async function loadIdentities(db: Db, org: string): Promise<Snapshot["identities
     .where("org", "=", org)
     .where("identity", "is not", null)
     .execute();
-  const byTarget: Snapshot["identities"] = new Map();
-  for (const { tool, identity } of rows) {
-    const rule: IdentityRule = JSON.parse(identity as string);
-    for (const target of rule.targets) {
-      if (!byTarget.get(target)?.push({ tool, rule })) byTarget.set(target, [{ tool, rule }]);
-    }
-  }
-  return byTarget;
+  return indexByTarget(rows.map(({ tool, identity }) => ({ tool, rule: JSON.parse(identity as string) })));
 }

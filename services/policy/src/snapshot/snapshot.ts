@@ -1,5 +1,5 @@
 import type { CatalogueFormat, ConnectionVersion, MappingVersion, Pause, Suspension } from "@onceward/contracts";
-import type { IdentityRule } from "../decisions/identity-rule.ts";
+import type { UsedRule } from "../decisions/identity-rule.ts";
 
 export type StoredConnection = ConnectionVersion & {
   /** By the secret's path. They tell whether a secret that is supplied again is the same one. */
@@ -22,7 +22,7 @@ export type Snapshot = {
   tools: Map<string, Tool>;
   pauses: Pause[];
   /** Each way in which a write has ever been identified, under every target that it reaches. */
-  identities: Map<string, { tool: string; rule: IdentityRule }[]>;
+  identities: Map<string, UsedRule[]>;
 };
 
 const unborn = -1;
