@@ -17,7 +17,7 @@ export function recordedEvent(operation: Operation): NewEvent {
     type: "operation.recorded",
     actor: operation.decision.caller,
     details: { tier: operation.tier, state: statusOf(operation).state },
-    personal: { arguments: operation.arguments },
+    personal: { arguments: operation.arguments, conversationId: operation.context.conversationId } as JsonObject,
   };
 }
 
