@@ -153,6 +153,7 @@ tools:
         - name: freeze
           remote: cards.freeze
           arguments: { card_id: args.card_id }
+          effect: sets_state
           success: result.status == "frozen"
           failure: *cancelled
           readBack: *frozen
@@ -160,6 +161,7 @@ tools:
           compensate:
             remote: cards.unfreeze
             arguments: { card_id: args.card_id }
+            effect: sets_state
             success: result.status == "active"
             readBack: *unfrozen
         - name: replace

@@ -3,7 +3,7 @@ export { ensureKeys } from "./keys.ts";
 export { lockDirectory } from "./lock.ts";
 export { ensurePrograms, findProgram } from "./native/find-programs.ts";
 export { nativePostgres } from "./native/postgres.ts";
-export { everyOrganisation, type Platforms } from "./nats-config.ts";
+export { everyOrganisation, natsConfig, type Platforms } from "./nats-config.ts";
 export { freePort } from "./ports.ts";
 export { type Program, startProgram } from "./program.ts";
 export { provideServers } from "./provide-servers.ts";

@@ -55,6 +55,8 @@ const platformRequests = (org: string) => [
 ];
 
 const ownGrants: Partial<Record<ServiceName, Grants>> = {
+  // A user's confirmation may arrive at another replica than the one that asked for it.
+  edge: { publish: [repliesTo(internalSubjects.inboxPrefix("edge"))], subscribe: [] },
   audit: { publish: [internalSubjects.stored("*")], subscribe: [] },
   invoker: {
     // A request from another account arrives with a reply subject that the server made, under _R_.
