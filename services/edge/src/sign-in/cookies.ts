@@ -1,4 +1,3 @@
-import { fastifyCookie } from "@fastify/cookie";
 import { Problem } from "@onceward/contracts";
 import type { FastifyReply, FastifyRequest } from "fastify";
 
@@ -14,11 +13,11 @@ export function defineCookie(site: URL, purpose: string, sameSite: "strict" | "l
   const write = (reply: FastifyReply, value: string, expires: Date) =>
     void reply.header(
       "set-cookie",
-      fastifyCookie.serialize(name, value, { path: "/", httpOnly: true, secure, sameSite, expires }),
+      reply.server.serializeCookie(name, value, { path: "/", httpOnly: true, secure, sameSite, expires }),
     );
 
   return {
-    read: ({ headers }: FastifyRequest): string | undefined => fastifyCookie.parse(headers.cookie ?? "")[name],
+    read: ({ server, headers }: FastifyRequest): string | undefined => server.parseCookie(headers.cookie ?? "")[name],
     write,
     clear: (reply: FastifyReply) => write(reply, "", new Date(0)),
   };

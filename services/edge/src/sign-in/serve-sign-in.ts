@@ -1,3 +1,4 @@
+import { fastifyCookie } from "@fastify/cookie";
 import { Problem } from "@onceward/contracts";
 import type { ServiceContext } from "@onceward/runtime";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
@@ -24,6 +25,8 @@ const savedAttempt = attemptShape.extend({ returnTo: ownPath });
 
 /** `site` is Onceward's address as browsers see it. */
 export function serveSignIn(server: FastifyInstance, { env, bus, log }: ServiceContext, site: URL): CookieCredential {
+  // Without its hook, so that a call with a key pays nothing for it.
+  server.register(fastifyCookie, { hook: false });
   const provider = openIdentityProvider(env, new URL("/auth/callback", site));
   const signedIn = defineCookie(site, "sign-in", "strict");
   // This one has to come back with the provider's redirect.
