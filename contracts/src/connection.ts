@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { auth, type SealedSecret, subjectToken, tls, webUrl } from "./credential.ts";
+import { auth, isOAuth, type SealedSecret, subjectToken, tls, webUrl } from "./credential.ts";
 import { duration } from "./duration.ts";
 import { providerEvents } from "./provider-events.ts";
 
@@ -36,9 +36,6 @@ export type ConnectionVersion = {
 
 /** Everywhere that a connection's secrets are sent. They are bound to it, so a change here voids them. */
 export function secretOrigin({ url, auth }: Pick<Connection, "url" | "auth">): string {
-  const urls =
-    auth?.kind === "oauth_client_credentials" || auth?.kind === "oauth_authorization_code"
-      ? [url, auth.issuer, auth.tokenUrl]
-      : [url];
+  const urls = isOAuth(auth) ? [url, auth.issuer, auth.tokenUrl] : [url];
   return [...new Set(urls.flatMap((each) => (each ? new URL(each).origin : [])))].join(" ");
 }

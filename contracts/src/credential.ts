@@ -42,6 +42,7 @@ export function isTransportHeader(name: string): boolean {
 
 const oauth = {
   scope: z.string().max(2048).optional().describe("Defaults to what the server's metadata asks for"),
+  audience: z.string().max(2048).optional().describe("For an authorisation server that asks for one"),
   issuer: webUrl.optional().describe("The authorisation server. Required unless it shares the connection's origin"),
   tokenUrl: webUrl.optional().describe("For a server without metadata, or whose token endpoint has its own origin"),
   clientSecret: secret.optional(),
@@ -67,6 +68,8 @@ export const auth = z.discriminatedUnion("kind", [
 ]);
 export type Auth = z.infer<typeof auth>;
 export type OAuth = Extract<Auth, { kind: `oauth_${string}` }>;
+
+export const isOAuth = (given: Auth | undefined): given is OAuth => given?.kind.startsWith("oauth_") === true;
 
 export const tls = z
   .strictObject({

@@ -1,7 +1,8 @@
+import type { NotSent } from "@onceward/contracts";
 import { Pool } from "undici";
 import { type ConnectorOptions, guardedConnector } from "./connector.ts";
 import { decompress, encodingOf } from "./decompress.ts";
-import { exchange, type Head, type Outcome, type Request } from "./exchange.ts";
+import { type Ambiguous, exchange, type Head, type Outcome, type Request } from "./exchange.ts";
 import { notSent } from "./not-sent.ts";
 
 export type Channel = ReturnType<typeof openChannel>;
@@ -47,6 +48,17 @@ export function openChannel(urls: string[], options: ConnectorOptions) {
         if (!next || redirects === maxRedirects) return outcome;
         path = next;
       }
+    },
+
+    /** Hangs up at the first byte of a body. */
+    async statusOf(request: Omit<Request, "maxBytes" | "stream">): Promise<NotSent | Ambiguous | number> {
+      let status: number | undefined;
+      const stream: Request["stream"] = (head) => {
+        status = head.status;
+        return () => true;
+      };
+      const outcome = await send({ ...request, maxBytes: 0, stream });
+      return outcome.kind === "response" ? outcome.status : (status ?? outcome);
     },
 
     onSocketClosed(listener: () => void): void {

@@ -13,7 +13,7 @@ export function openUpstream(channel: Channel, url: URL) {
   const sessions = keepSessions(channel, url);
   return {
     /** Throws a `NotSentError` only if the request itself was never dispatched. */
-    send(request: OutboundRequest, attempt: Attempt, definition?: Definition): Promise<SendResult> {
+    async send(request: OutboundRequest, attempt: Attempt, definition?: Definition): Promise<SendResult> {
       if (request.kind === "tool") return callTool(sessions, request, attempt, definition);
       if (request.kind === "http") return sendHttp(channel, url, request, attempt);
       const { handle } = request;

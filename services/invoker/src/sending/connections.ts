@@ -16,6 +16,12 @@ export function cacheConnections(bus: Bus) {
     /** A version never changes, except that its secrets are sealed anew when the master key is rotated. */
     reload: (id: string) => versions.forceFetch(id, { forceRefresh: true }),
 
+    /** For routes that anyone may call, which must not show which connections exist. */
+    namedIfAny: ({ org, name }: { org: string; name: string }) =>
+      bus.request("getCurrentConnection", { org, name }).catch((problem: Problem) => {
+        if (problem.status !== 404) throw problem;
+      }),
+
     /** The current version, or the draft that `apply` is trying. */
     async named({ org, name, draft }: { org: string; name: string; draft?: string }): Promise<ConnectionVersion> {
       if (!draft) return bus.request("getCurrentConnection", { org, name });

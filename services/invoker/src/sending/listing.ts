@@ -1,24 +1,20 @@
 import { type ConnectionVersion, type NotSent, type OutputOf, Problem } from "@onceward/contracts";
-import { type EgressRules, openChannel } from "@onceward/egress";
-import type { Log } from "@onceward/runtime";
+import { openChannel } from "@onceward/egress";
 import { type Attempt, fetchDocument } from "@onceward/upstream";
-import type { Attention } from "./credentials/attention.ts";
-import type { Limiter } from "./limits/limiter.ts";
-import type { Link, Links } from "./links.ts";
+import type { Link } from "./links.ts";
+import type { Parts } from "./parts.ts";
 import { refusalOf } from "./refusal.ts";
-
-export type ListingParts = { rules: EgressRules; links: Links; limiter: Limiter; attention: Attention; log: Log };
 
 const listingTimeoutMs = 90_000;
 
-export function problemOf({ reason, detail = reason }: NotSent): Problem {
+function problemOf({ reason, detail = reason }: NotSent): Problem {
   const isOurLimit = reason === "rate_limited" || reason === "too_many_at_once";
   return new Problem(isOurLimit ? 429 : reason === "limits_unavailable" ? 503 : 502, reason, detail);
 }
 
 /** Runs something that an administrator or the schedule asked for, within the limits for listings. */
 export async function withinListingLimits<Result>(
-  { limiter, log }: Pick<ListingParts, "limiter" | "log">,
+  { limiter, log }: Parts,
   connection: ConnectionVersion,
   run: () => Promise<Result>,
 ): Promise<Result> {
@@ -34,63 +30,50 @@ export async function withinListingLimits<Result>(
   }
 }
 
-/** A draft gets a link of its own, and leaves no mark on the connection that is live. */
-export function fetchListing(parts: ListingParts, connection: ConnectionVersion, isDraft: boolean) {
+export function fetchListing(parts: Parts, connection: ConnectionVersion, isDraft: boolean): Promise<OutputOf<"fetchListing">> {
   return withinListingLimits(parts, connection, async () => {
+    const { kind, url } = connection.config;
+    // A draft leaves no mark on the connection that is live.
     const link = isDraft ? parts.links.open(connection) : parts.links.of(connection);
-    let status: number | undefined;
+    const seen: { status?: number; error?: unknown } = {};
     try {
-      return await list(parts.rules, connection, link, (head) => {
-        status = head.status;
-      });
+      if (kind === "mcp") return { url, kind, tools: (await withCredential(link, link.upstream.listTools, seen)).tools };
+      const source = openApiUrlOf(connection);
+      if (!source) throw new Problem(409, "nothing_to_list", "The connection has no OpenAPI URL.");
+      return { url, kind: "openapi", document: await fetchOpenApi(parts, connection, link, source) };
+    } catch (error) {
+      seen.error = error;
+      throw error;
     } finally {
-      if (isDraft) void link.close();
-      else if (status === 401) await parts.attention(connection, "The server answers HTTP 401 to the credential.");
-      else if (status === 200 && connection.config.kind === "mcp") await parts.attention(connection);
+      await (isDraft ? link.close() : parts.attention.observe(connection, seen));
     }
   });
 }
 
-export async function list(
-  rules: EgressRules,
-  { config: { kind, url, openapi } }: ConnectionVersion,
-  link: Link,
-  onResponse: Attempt["onResponse"],
-): Promise<OutputOf<"fetchListing">> {
-  const deadline = performance.now() + listingTimeoutMs;
-  if (kind === "mcp") {
-    const { tools } = await withCredential(link, { deadline, onResponse }, link.upstream.listTools);
-    return { url, kind, tools };
-  }
-  const source = openapi && /^https?:\/\//i.test(openapi) ? URL.parse(openapi) : null;
-  if (!source) throw new Problem(409, "nothing_to_list", "The connection has no OpenAPI URL.");
-  if (source.origin === new URL(url).origin) {
-    const fetchIt = (attempt: Attempt) => fetchDocument(link.channel, source, attempt);
-    return { url, kind: "openapi", document: await withCredential(link, { deadline, onResponse }, fetchIt) };
+export function openApiUrlOf({ config: { openapi } }: ConnectionVersion): URL | null {
+  return openapi && /^https?:\/\//i.test(openapi) ? URL.parse(openapi) : null;
+}
+
+export function fetchOpenApi({ rules }: Parts, connection: ConnectionVersion, link: Link, source: URL): Promise<string> {
+  if (source.origin === new URL(connection.config.url).origin) {
+    return withCredential(link, (attempt) => fetchDocument(link.channel, source, attempt));
   }
   // Another origin sees neither the credential nor the client certificate.
   const channel = openChannel([source.href], { rules });
-  const document = await fetchDocument(channel, source, { deadline, credential: {} }).finally(channel.close);
-  return { url, kind: "openapi", document };
+  return fetchDocument(channel, source, { deadline: performance.now() + listingTimeoutMs, credential: {} }).finally(channel.close);
 }
 
-/** Tries once more if a token that can be renewed is rejected. */
-export async function withCredential<Result>(
-  { credential }: Link,
-  { deadline, onResponse }: Omit<Attempt, "credential">,
-  run: (attempt: Attempt) => Promise<Result>,
-): Promise<Result> {
-  let status: number | undefined;
+/** Tries once more if a token that can be renewed is rejected. `seen` gets the last status. */
+export async function withCredential<Result>({ credential }: Link, run: (attempt: Attempt) => Promise<Result>, seen: { status?: number } = {}): Promise<Result> {
   const attempt: Attempt = {
-    deadline,
+    deadline: performance.now() + listingTimeoutMs,
     credential: await credential.headers(0),
-    onResponse(head) {
-      status = head.status;
-      onResponse?.(head);
+    onResponse({ status }) {
+      seen.status = status;
     },
   };
   return run(attempt).catch(async (error) => {
-    if (status !== 401 || !credential.rejected) throw error;
+    if (seen.status !== 401 || !credential.rejected) throw error;
     credential.rejected(attempt.credential);
     return run({ ...attempt, credential: await credential.headers(0) });
   });

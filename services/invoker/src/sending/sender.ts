@@ -1,18 +1,15 @@
 import type { ConnectionVersion, NotSent, SealedSecret, SecretBinding } from "@onceward/contracts";
-import { type ServiceContext, SettingsError, type StoreContext } from "@onceward/runtime";
-import { openVault } from "@onceward/vault";
-import { cacheConnections } from "./connections.ts";
-import { trackAttention } from "./credentials/attention.ts";
-import { staticCredential } from "./credentials/credential.ts";
-import { openSecrets } from "./credentials/secrets.ts";
-import { readEgressRules } from "./egress-rules.ts";
+import type { ServiceContext, StoreContext } from "@onceward/runtime";
+import { resealSecrets } from "./credentials/reseal.ts";
+import { healthOf } from "./health.ts";
 import type { Want } from "./limits/claim.ts";
-import { type Counters, openCounters } from "./limits/counters.ts";
-import { createLimiter } from "./limits/limiter.ts";
-import { keepLinks } from "./links.ts";
+import type { Counters } from "./limits/counters.ts";
 import { fetchListing } from "./listing.ts";
+import { authorise, finish } from "./oauth/authorisation.ts";
+import { openParts } from "./parts.ts";
 import { createPermit, type Permit } from "./permit.ts";
 import type { SendingStore } from "./tables.ts";
+import { testConnection } from "./test-connection.ts";
 import { postWebhook, type Webhook, type WebhookResult } from "./webhook.ts";
 
 export type { Permit };
@@ -29,25 +26,22 @@ export type Sender = {
   redis: Counters["redis"];
 };
 
-export async function openSender<Tables>(context: ServiceContext, invokerStore: StoreContext<Tables>): Promise<Sender> {
-  const { bus, env, log } = context;
-  const store = invokerStore as unknown as SendingStore;
-  const rules = readEgressRules(env);
-  const vault = await openVault(env).catch(({ message }) => Promise.reject(new SettingsError(message)));
-  const counters = await openCounters(context);
-  const limiter = createLimiter(counters, store.outbox, log);
-  const connections = cacheConnections(bus);
-  const secrets = openSecrets(vault, store.outbox, connections);
-  const attention = trackAttention(store, log);
-  const links = keepLinks(context, {
-    rules,
-    secrets,
-    credentialOf: (connection) => staticCredential(connection, secrets),
-  });
-  const parts = { rules, links, limiter, attention, log };
+export async function openSender<Tables>(context: ServiceContext, store: StoreContext<Tables>): Promise<Sender> {
+  const parts = await openParts(context, store as unknown as SendingStore);
+  const { connections, secrets, limiter } = parts;
 
-  bus.serve({
+  context.every("discard kept secrets", 10 * 60_000, parts.kept.discardOnce);
+  context.bus.serve({
     fetchListing: async (input) => fetchListing(parts, await connections.named(input), input.draft !== undefined),
+    testConnection: async (input) => testConnection(parts, await connections.named(input)),
+    getConnectionHealth: async (input) => healthOf(parts, await connections.named(input)),
+    authoriseConnection: async (input, { actor }) => authorise(parts, await connections.named(input), actor),
+    finishAuthorisation: (callback) => finish(parts, callback),
+    async getSubjectTokenKeys(input) {
+      const connection = await connections.namedIfAny(input);
+      return { keys: connection ? await parts.subjectTokens.publicKeys(connection) : [] };
+    },
+    resealSecrets: ({ cursor }, { actor }) => resealSecrets(parts, cursor, actor),
   });
 
   return {
@@ -58,7 +52,7 @@ export async function openSender<Tables>(context: ServiceContext, invokerStore: 
       const share = await limiter.take(want);
       return share.kind === "not_sent" ? share : createPermit(parts, want, share);
     },
-    postWebhook: (webhook) => postWebhook(rules, webhook),
-    redis: counters.redis,
+    postWebhook: (webhook) => postWebhook(parts.rules, webhook),
+    redis: parts.counters.redis,
   };
 }

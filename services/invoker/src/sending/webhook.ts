@@ -11,25 +11,10 @@ export async function postWebhook(
   const target = URL.parse(url);
   if (!target || !/^https?:$/.test(target.protocol)) return { ok: false, reason: "invalid_request" };
   const channel = openChannel([url], { rules });
-  let status: number | undefined;
-  const outcome = await channel.send({
-    origin: target.origin,
-    path: target.pathname + target.search,
-    method: "POST",
-    headers,
-    body,
-    maxBytes: 0,
-    deadline: performance.now() + timeoutMs,
-    stream(head, hangUp) {
-      status = head.status;
-      hangUp();
-      return undefined;
-    },
-  });
+  const path = target.pathname + target.search;
+  const deadline = performance.now() + timeoutMs;
+  const status = await channel.statusOf({ origin: target.origin, path, method: "POST", headers, body, deadline });
   await channel.close();
-  if (status) return status < 300 ? { ok: true } : { ok: false, reason: `http_${status}` };
-  return {
-    ok: false,
-    reason: outcome.kind === "not_sent" ? outcome.reason : outcome.kind === "ambiguous" ? outcome.cause : "reset",
-  };
+  if (typeof status === "number") return status < 300 ? { ok: true } : { ok: false, reason: `http_${status}` };
+  return { ok: false, reason: status.kind === "not_sent" ? status.reason : status.cause };
 }

@@ -1,16 +1,21 @@
 import { type ConnectionVersion, serviceActor } from "@onceward/contracts";
-import type { Log } from "@onceward/runtime";
+import { batched, type Log } from "@onceward/runtime";
 import { LRUCache } from "lru-cache";
+import { NeedsAttention } from "./credential.ts";
 import type { SendingStore } from "../tables.ts";
 
 export type Attention = ReturnType<typeof trackAttention>;
+
+type Change = { connection: ConnectionVersion; detail?: string };
+
+const keyOf = ({ org, name }: ConnectionVersion) => `${org} ${name}`;
 
 /** Marks a connection whose credential is being refused, and clears the mark once it works again. */
 export function trackAttention({ outbox }: SendingStore, log: Log) {
   // Spares Postgres a statement for each call. It lapses, because another replica may have seen otherwise.
   const lastSaved = new LRUCache<string, boolean>({ max: 10_000, ttl: 60_000 });
 
-  function save({ org, name: connection }: ConnectionVersion, detail: string | undefined): Promise<void> {
+  function save({ connection: { org, name: connection }, detail }: Change): Promise<void> {
     const event = { org, connection, actor: serviceActor("invoker") };
     return outbox.transaction(async (trx, emit) => {
       if (detail) {
@@ -28,14 +33,32 @@ export function trackAttention({ outbox }: SendingStore, log: Log) {
     });
   }
 
-  /** `detail` says what is wrong. Without it, the credential has just worked. */
-  return async function note(connection: ConnectionVersion, detail?: string): Promise<void> {
-    const key = `${connection.org} ${connection.name}`;
+  const saveInOrder = batched((changes: Change[]) => Promise.all(changes.map(save)), {
+    // The ledger needs the pool's other connections.
+    maxItems: 2,
+    keys: ({ connection }) => [keyOf(connection)],
+  });
+
+  async function note(connection: ConnectionVersion, detail?: string): Promise<void> {
+    const key = keyOf(connection);
     if (lastSaved.get(key) === !detail) return;
     lastSaved.set(key, !detail);
-    await save(connection, detail).catch((err) => {
+    await saveInOrder({ connection, detail }).catch((err) => {
       lastSaved.delete(key);
       log.warn({ err, org: connection.org, connection: connection.name }, "could not record a credential's state");
     });
+  }
+
+  return {
+    /** Takes what a use of the credential showed, which may be nothing. */
+    async observe(connection: ConnectionVersion, { status, error }: { status?: number; error?: unknown }): Promise<void> {
+      if (error instanceof NeedsAttention) await note(connection, error.message);
+      else if (status === 401) await note(connection, "The server answers HTTP 401 to the credential.");
+      else if (status !== undefined && status < 300) await note(connection);
+    },
+    clear(connection: ConnectionVersion): Promise<void> {
+      lastSaved.delete(keyOf(connection));
+      return note(connection);
+    },
   };
 }

@@ -10,6 +10,13 @@ export type Credential = {
   rejected?(headers: HeaderMap): void;
 };
 
+/** The credential will not work again until an administrator acts. */
+export class NeedsAttention extends NotSentError {
+  constructor(detail: string) {
+    super("credential_unavailable", detail);
+  }
+}
+
 export function staticCredential(connection: ConnectionVersion, secrets: Secrets): Credential {
   const { auth } = connection.config;
 
@@ -17,7 +24,7 @@ export function staticCredential(connection: ConnectionVersion, secrets: Secrets
     // A secret that was read from a file usually ends in a line break.
     const value = (await secrets.at(connection, path)).trim();
     if (/^[ -~]+$/.test(value)) return value;
-    throw new NotSentError("credential_unavailable", `${path} holds a character that cannot go in a header.`);
+    throw new NeedsAttention(`${path} holds a character that cannot go in a header.`);
   }
 
   return {

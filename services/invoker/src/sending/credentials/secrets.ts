@@ -24,11 +24,11 @@ export const bindingOf = ({ org, name, config }: ConnectionVersion): SecretBindi
 
 export function openSecrets(vault: Vault, outbox: Pick<Outbox, "record">, connections: Connections) {
   /** The event is committed before the plaintext is handed to anyone. */
-  async function unseal(sealed: SealedSecret, binding: SecretBinding, path: string): Promise<string> {
+  async function unseal(sealed: SealedSecret, binding: SecretBinding, path: string, actor = serviceActor("invoker")): Promise<string> {
     const plaintext = await vault.open(sealed, binding);
     const { org, connection } = binding;
     const details = { path, masterKeyId: sealed.masterKeyId };
-    await outbox.record({ org, type: "credential.unsealed", actor: serviceActor("invoker"), connection, details });
+    await outbox.record({ org, type: "credential.unsealed", actor, connection, details });
     return plaintext;
   }
 

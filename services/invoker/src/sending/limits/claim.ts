@@ -9,10 +9,10 @@ export type Want = {
   tool?: { name: string; perMinute: number; perSubjectPerMinute: number; caller: string };
 };
 
-/** What one request takes hold of. The first of the `rates` and of the `breakers` is the connection's own. */
-export type Claim = { rates: Bucket[]; slots: Bucket[]; breakers: string[]; pause: string };
+/** What one request takes hold of. The first of each list is the connection's own. */
+export type Claim = { rates: [Bucket, ...Bucket[]]; slots: [Bucket, ...Bucket[]]; breakers: string[]; pause: string };
 
-export const minuteMs = 60_000;
+const minuteMs = 60_000;
 /** A write's intent is committed between taking a slot and using it. */
 const slotMarginMs = 5000;
 
@@ -20,6 +20,8 @@ const slotMarginMs = 5000;
 export const limitsKey = ({ org, name }: ConnectionVersion) => `onceward:${org}:${name}`;
 export const breakerKey = ({ id }: ConnectionVersion, tool?: string) =>
   `onceward:breaker:${id}${tool ? `:${tool}` : ""}`;
+
+export const openBreakersKey = ({ id }: ConnectionVersion) => `onceward:open-breakers:${id}`;
 
 const allBut = (limit: number, parts: number) => limit - Math.floor(limit / parts);
 
@@ -44,7 +46,7 @@ export function claimOf({ connection, purpose, timeoutMs, tool }: Want): Claim {
   const isReadBack = purpose === "read_back";
   const whole = (limit: number) => (isReadBack && limit < 10 ? limit + 1 : limit);
   const side = isReadBack ? "read_backs" : "calls";
-  const claim = {
+  const claim: Claim = {
     rates: [rate("all", whole(perMinute)), rate(side, allBut(perMinute, 10))],
     slots: [slot("all", whole(concurrent)), slot(tool ? `tool:${tool.name}` : purpose, allBut(concurrent, 4))],
     breakers: [breakerKey(connection)],

@@ -13,6 +13,8 @@ export type Give = {
   id: string;
   keys: string[];
   verdicts: { key: string; healthy: boolean; breakAfter: number }[];
+  /** The set that lists the connection's open breakers. Needed with any verdict. */
+  openBreakers?: string;
   pause?: { key: string; ms: number };
 };
 export type BreakerChange = "opened" | "closed" | "same";

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { type NotSent, type SendResult, serviceActor } from "@onceward/contracts";
 import { notSent } from "@onceward/egress";
 import type { Log, Outbox } from "@onceward/runtime";
-import { type Claim, claimOf, limitsKey, type Want } from "./claim.ts";
+import { type Claim, claimOf, limitsKey, openBreakersKey, type Want } from "./claim.ts";
 import type { Counters, Take } from "./counters.ts";
 import { createSlotQueues } from "./slot-queue.ts";
 import { verdictsOf } from "./verdicts.ts";
@@ -65,7 +65,7 @@ export function createLimiter(counters: Counters, outbox: Pick<Outbox, "record">
     });
     const pause = pauseMs && want.purpose !== "listing" ? { key: claim.pause, ms: pauseMs } : undefined;
     // Without Redis the slots expire by themselves.
-    const given = counters.give({ id, keys, verdicts, pause }).catch(() => []);
+    const given = counters.give({ id, keys, verdicts, pause, openBreakers: openBreakersKey(want.connection) }).catch(() => []);
     queues.wakeOne(limitsKey(want.connection));
     for (const [index, change] of (await given).entries()) {
       if (change === "same") continue;

@@ -81,7 +81,10 @@ local function give(step)
     local state = breaker(verdict.key)
     changes[index] = 'same'
     if verdict.healthy and state.failures > 0 then
-      if state.probes > 0 then changes[index] = 'closed' end
+      if state.probes > 0 then
+        changes[index] = 'closed'
+        redis.call('SREM', step.openBreakers, verdict.key)
+      end
       redis.call('DEL', verdict.key)
       breakers[verdict.key] = nil
     elseif not verdict.healthy and state.probes == 0 then
@@ -89,6 +92,8 @@ local function give(step)
       saveBreaker(verdict.key, state)
       if state.failures >= verdict.breakAfter then
         changes[index] = 'opened'
+        redis.call('SADD', step.openBreakers, verdict.key)
+        redis.call('PEXPIRE', step.openBreakers, 86400000)
         scheduleProbe(verdict.key, state)
       end
     end
