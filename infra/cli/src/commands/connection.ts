@@ -12,10 +12,10 @@ export function addConnectionCommands(program: Command): void {
     print(options, await apiFromEnvironment().listConnections({ org: options.org }), ({ items }) =>
       table(items, {
         name: ({ name }) => name,
-        kind: ({ config }) => config.kind,
-        enabled: ({ config }) => config.enabled,
-        auth: ({ config }) => config.auth?.kind,
-        url: ({ config }) => config.url,
+        kind: ({ connection }) => connection.kind,
+        enabled: ({ connection }) => connection.enabled,
+        auth: ({ connection }) => connection.auth?.kind,
+        url: ({ connection }) => connection.url,
       }),
     ),
   );
@@ -36,18 +36,33 @@ export function addConnectionCommands(program: Command): void {
   orgCommand(connections, "authorise <name>", "give a connection consent through OAuth")
     .alias("authorize")
     .action(async (name: string, options: OrgOptions) =>
-      print(options, await apiFromEnvironment().authoriseConnection({ org: options.org, name }), ({ url, expiresAt, redirectUri }) =>
-        `Open this address in a browser before ${expiresAt}:\n\n${url}\n\nThe client's redirect URI must be ${redirectUri}`),
+      print(
+        options,
+        await apiFromEnvironment().authoriseConnection({ org: options.org, name }),
+        ({ url, expiresAt, redirectUri }) =>
+          `Open this address in a browser before ${expiresAt}:\n\n${url}\n\nThe client's redirect URI must be ${redirectUri}`,
+      ),
     );
 
   const masterKey = group(program, "master-key", "the key that seals all secrets, for the operator");
-  jsonCommand(masterKey, "reseal", "seal every secret under the current master key; exits with 1 if any is left").action(reseal);
+  jsonCommand(
+    masterKey,
+    "reseal",
+    "seal every secret under the current master key; exits with 1 if any is left",
+  ).action(reseal);
 }
 
 const renderTest = ({ stages }: ConnectionTest) =>
   fields(Object.fromEntries(stages.map(({ stage, state, detail }) => [stage, detail ? `${state}: ${detail}` : state])));
 
-function renderHealth({ state, credential, openBreakers, pausedForMs, lastMinute, underWay }: ConnectionHealth): string {
+function renderHealth({
+  state,
+  credential,
+  openBreakers,
+  pausedForMs,
+  lastMinute,
+  underWay,
+}: ConnectionHealth): string {
   return fields({
     state,
     credential: credential && `${credential.detail} (since ${credential.since})`,
@@ -64,14 +79,20 @@ async function reseal(options: JsonOptions): Promise<void> {
   for (let cursor = nextCursor; cursor; ) {
     const page = await api.resealSecrets({ cursor });
     if (page.masterKeyId !== total.masterKeyId) {
-      throw new CommandError("The invokers disagree about the current master key. Give them the same one.", exitCodes.failed);
+      throw new CommandError(
+        "The invokers disagree about the current master key. Give them the same one.",
+        exitCodes.failed,
+      );
     }
     total.resealed += page.resealed;
     total.failed.push(...page.failed);
     cursor = page.nextCursor;
   }
   print(options, total, ({ masterKeyId, resealed, failed }) =>
-    [`Secrets moved to ${masterKeyId}: ${resealed}.`, ...failed.map(({ org, connection, detail }) => `Left behind: ${org}/${connection}: ${detail}`)].join("\n"),
+    [
+      `Secrets moved to ${masterKeyId}: ${resealed}.`,
+      ...failed.map(({ org, connection, detail }) => `Left behind: ${org}/${connection}: ${detail}`),
+    ].join("\n"),
   );
   if (total.failed.length > 0) process.exitCode = exitCodes.failed;
 }

@@ -13,7 +13,11 @@ type Fetch = ReturnType<typeof guardedFetch>;
 const sameIssuer = (one: string, other: string) => one.replace(/\/$/, "") === other.replace(/\/$/, "");
 
 /** Metadata may say where on the configured origins the endpoints are. It cannot add an origin. */
-export async function discoverAuthority(channel: Channel, connection: OAuthConnection, deadline: number): Promise<Authority> {
+export async function discoverAuthority(
+  channel: Channel,
+  connection: OAuthConnection,
+  deadline: number,
+): Promise<Authority> {
   const { kind, url, auth } = connection;
   const ownResource = kind === "mcp" ? url : undefined;
   if (auth.tokenUrl && !auth.issuer) return { tokenUrl: auth.tokenUrl, resource: ownResource, scope: auth.scope };
@@ -24,10 +28,12 @@ export async function discoverAuthority(channel: Channel, connection: OAuthConne
   requireConfigured(connection, issuer, "an authorisation server", "auth.issuer");
 
   const { discoverAuthorizationServerMetadata } = await loadSdk();
-  const metadata = await discoverAuthorizationServerMetadata(issuer, { fetchFn: fetch, skipIssuerValidation: true }).catch(
-    orExplain("The authorisation server's metadata cannot be read. Set auth.tokenUrl in place of auth.issuer."),
-  );
-  if (!metadata) throw oauthFailure("The authorisation server publishes no metadata. Check auth.issuer, or set auth.tokenUrl.");
+  const metadata = await discoverAuthorizationServerMetadata(issuer, {
+    fetchFn: fetch,
+    skipIssuerValidation: true,
+  }).catch(orExplain("The authorisation server's metadata cannot be read. Set auth.tokenUrl in place of auth.issuer."));
+  if (!metadata)
+    throw oauthFailure("The authorisation server publishes no metadata. Check auth.issuer, or set auth.tokenUrl.");
   if (!sameIssuer(metadata.issuer, issuer)) throw oauthFailure("The metadata names another issuer. Check auth.issuer.");
   const tokenUrl = auth.tokenUrl ?? metadata.token_endpoint;
   requireConfigured(connection, tokenUrl, "a token endpoint", "auth.tokenUrl");
@@ -36,7 +42,8 @@ export async function discoverAuthority(channel: Channel, connection: OAuthConne
 
 /** RFC 9728: the challenge to a request without a token, else the well-known address, says who issues tokens. */
 async function describeResource({ kind, url }: OAuthConnection, fetch: Fetch) {
-  const { extractWWWAuthenticateParams, discoverOAuthProtectedResourceMetadata, checkResourceAllowed } = await loadSdk();
+  const { extractWWWAuthenticateParams, discoverOAuthProtectedResourceMetadata, checkResourceAllowed } =
+    await loadSdk();
   const challenge = extractWWWAuthenticateParams(await fetch(url, kind === "mcp" ? bareRequest : {}));
   const { resourceMetadataUrl } = challenge;
   const metadata = await discoverOAuthProtectedResourceMetadata(url, { resourceMetadataUrl }, fetch).catch((error) => {
@@ -59,7 +66,9 @@ const bareRequest = {
 };
 
 export const isConfigured = (connection: OAuthConnection, url: string) =>
-  secretOrigin(connection).split(" ").includes(URL.parse(url)?.origin ?? "");
+  secretOrigin(connection)
+    .split(" ")
+    .includes(URL.parse(url)?.origin ?? "");
 
 function requireConfigured(connection: OAuthConnection, url: string, what: string, setting: string): void {
   if (isConfigured(connection, url)) return;

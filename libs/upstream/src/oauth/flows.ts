@@ -8,7 +8,11 @@ import { type Client, requestTokens, type TokenEndpoint, type Tokens } from "./t
 export type Grant = Tokens & { endpoint: TokenEndpoint; registered?: Client };
 
 /** What must be remembered while an administrator is away at the authorisation server. */
-export type PendingGrant = Pick<Grant, "endpoint" | "registered"> & { verifier: string; redirectUri: string; expectsIssuer: boolean };
+export type PendingGrant = Pick<Grant, "endpoint" | "registered"> & {
+  verifier: string;
+  redirectUri: string;
+  expectsIssuer: boolean;
+};
 
 export type OAuthClient = {
   channel: Channel;
@@ -19,10 +23,19 @@ export type OAuthClient = {
 };
 
 function endpointOf({ tokenUrl, resource, metadata }: Authority): TokenEndpoint {
-  return { url: tokenUrl, resource, issuer: metadata?.issuer, methods: metadata?.token_endpoint_auth_methods_supported };
+  return {
+    url: tokenUrl,
+    resource,
+    issuer: metadata?.issuer,
+    methods: metadata?.token_endpoint_auth_methods_supported,
+  };
 }
 
-async function redeem(oauth: OAuthClient, { endpoint, registered }: Pick<Grant, "endpoint" | "registered">, parameters: Record<string, string | undefined>): Promise<Grant> {
+async function redeem(
+  oauth: OAuthClient,
+  { endpoint, registered }: Pick<Grant, "endpoint" | "registered">,
+  parameters: Record<string, string | undefined>,
+): Promise<Grant> {
   const client = oauth.client ?? registered;
   if (!client) throw oauthFailure("The connection has no OAuth client. Set auth.clientId.");
   const tokens = await requestTokens(oauth.channel, { endpoint, client, deadline: oauth.deadline }, parameters);
@@ -31,7 +44,11 @@ async function redeem(oauth: OAuthClient, { endpoint, registered }: Pick<Grant, 
 
 export async function grantClientCredentials(oauth: OAuthClient): Promise<Grant> {
   const authority = await discoverAuthority(oauth.channel, oauth.connection, oauth.deadline);
-  const parameters = { grant_type: "client_credentials", scope: authority.scope, audience: oauth.connection.auth.audience };
+  const parameters = {
+    grant_type: "client_credentials",
+    scope: authority.scope,
+    audience: oauth.connection.auth.audience,
+  };
   return redeem(oauth, { endpoint: endpointOf(authority) }, parameters);
 }
 
@@ -70,13 +87,22 @@ export async function beginAuthorisation(oauth: OAuthClient, request: Authorisat
   return { url: url.href, pending };
 }
 
-export async function finishAuthorisation(oauth: OAuthClient, pending: PendingGrant, { code, iss }: { code: string; iss?: string }) {
+export async function finishAuthorisation(
+  oauth: OAuthClient,
+  pending: PendingGrant,
+  { code, iss }: { code: string; iss?: string },
+) {
   const { endpoint, expectsIssuer, verifier, redirectUri } = pending;
   // RFC 9207: a code from another issuer must not be shown to this one.
   if (iss === undefined ? expectsIssuer : endpoint.issuer !== undefined && iss !== endpoint.issuer) {
     throw oauthFailure("The answer did not come from the expected authorisation server.");
   }
-  return redeem(oauth, pending, { grant_type: "authorization_code", code, code_verifier: verifier, redirect_uri: redirectUri });
+  return redeem(oauth, pending, {
+    grant_type: "authorization_code",
+    code,
+    code_verifier: verifier,
+    redirect_uri: redirectUri,
+  });
 }
 
 function consentUrlOf(connection: OAuthConnection, { metadata }: Authority): URL {
@@ -85,11 +111,15 @@ function consentUrlOf(connection: OAuthConnection, { metadata }: Authority): URL
   if (configured) return new URL(configured);
   if (!metadata) throw oauthFailure("Set auth.authorizationUrl beside auth.tokenUrl.");
   if (!metadata.code_challenge_methods_supported?.includes("S256")) {
-    throw oauthFailure("The authorisation server does not declare PKCE with S256. If it has it, set auth.authorizationUrl.");
+    throw oauthFailure(
+      "The authorisation server does not declare PKCE with S256. If it has it, set auth.authorizationUrl.",
+    );
   }
   // An administrator's browser is sent there.
   if (isConfigured(connection, metadata.authorization_endpoint)) return new URL(metadata.authorization_endpoint);
-  throw oauthFailure("The metadata names a consent page on an origin that is not configured. Set auth.authorizationUrl.");
+  throw oauthFailure(
+    "The metadata names a consent page on an origin that is not configured. Set auth.authorizationUrl.",
+  );
 }
 
 /** Onceward acts while nobody is there, so it needs a refresh token. */
@@ -99,8 +129,14 @@ function withOfflineAccess({ scope, metadata }: Authority, { auth }: OAuthConnec
   return wanted && !scopes.includes("offline_access") ? [...scopes, "offline_access"].join(" ") : scope;
 }
 
-async function register(oauth: OAuthClient, { metadata }: Authority, request: AuthorisationRequest, scope?: string): Promise<Client> {
-  if (!metadata?.registration_endpoint) throw oauthFailure("The authorisation server registers no clients. Set auth.clientId.");
+async function register(
+  oauth: OAuthClient,
+  { metadata }: Authority,
+  request: AuthorisationRequest,
+  scope?: string,
+): Promise<Client> {
+  if (!metadata?.registration_endpoint)
+    throw oauthFailure("The authorisation server registers no clients. Set auth.clientId.");
   const { token_endpoint_auth_methods_supported: methods = ["client_secret_basic"] } = metadata;
   const clientMetadata = {
     client_name: request.clientName,
@@ -108,7 +144,8 @@ async function register(oauth: OAuthClient, { metadata }: Authority, request: Au
     redirect_uris: [request.redirectUri],
     grant_types: ["authorization_code", "refresh_token"],
     response_types: ["code"],
-    token_endpoint_auth_method: ["client_secret_basic", "client_secret_post"].find((each) => methods.includes(each)) ?? "none",
+    token_endpoint_auth_method:
+      ["client_secret_basic", "client_secret_post"].find((each) => methods.includes(each)) ?? "none",
   };
   const { registerClient } = await loadSdk();
   const fetchFn = guardedFetch(oauth.channel, oauth.deadline);

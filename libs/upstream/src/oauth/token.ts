@@ -13,14 +13,23 @@ export type Client = { id: string; secret?: string; privateKey?: string; authent
 /** Times are in epoch milliseconds. */
 export type Tokens = { accessToken: string; refreshToken?: string; obtainedAt: number; expiresAt: number };
 
-const lastingErrors = ["invalid_grant", "invalid_client", "unauthorized_client", "invalid_scope", "invalid_target", "unsupported_grant_type", "access_denied"] as const;
+const lastingErrors = [
+  "invalid_grant",
+  "invalid_client",
+  "unauthorized_client",
+  "invalid_scope",
+  "invalid_target",
+  "unsupported_grant_type",
+  "access_denied",
+] as const;
 
 /** The authorisation server said no, and asking again will not help. */
 export class GrantRefused extends NotSentError {
   readonly oauthError: (typeof lastingErrors)[number];
 
   constructor(oauthError: GrantRefused["oauthError"]) {
-    const advice = oauthError === "invalid_grant" ? "Authorise the connection again." : "Check the client's id, secret and scope.";
+    const advice =
+      oauthError === "invalid_grant" ? "Authorise the connection again." : "Check the client's id, secret and scope.";
     super("credential_unavailable", `The authorisation server refused a token (${oauthError}). ${advice}`);
     this.oauthError = oauthError;
   }
@@ -50,7 +59,12 @@ export async function requestTokens(
     origin,
     path: pathname + search,
     method: "POST",
-    headers: { ...commonHeaders, ...headers, accept: "application/json", "content-type": "application/x-www-form-urlencoded" },
+    headers: {
+      ...commonHeaders,
+      ...headers,
+      accept: "application/json",
+      "content-type": "application/x-www-form-urlencoded",
+    },
     body: new URLSearchParams(given.filter((entry): entry is [string, string] => entry[1] !== undefined)).toString(),
     deadline,
     maxBytes: maxOAuthBytes,
@@ -58,7 +72,8 @@ export async function requestTokens(
   const parsed = outcome.kind === "response" ? jsonOf(textOf(outcome)) : undefined;
   const body = isJsonObject(parsed) ? parsed : {};
   const status = outcome.kind === "response" ? outcome.status : 0;
-  const refusal = lastingErrors.find((error) => error === body.error) ?? (status === 401 ? "invalid_client" : undefined);
+  const refusal =
+    lastingErrors.find((error) => error === body.error) ?? (status === 401 ? "invalid_client" : undefined);
   if (refusal && status < 500) throw new GrantRefused(refusal);
   if (outcome.kind === "not_sent" && outcome.reason === "address_refused") throw NotSentError.from(outcome);
   if (status !== 200 && status !== 201) throw oauthFailure(failedAside("the request for a token", outcome).message);
@@ -66,14 +81,21 @@ export async function requestTokens(
 }
 
 function tokensIn({ access_token, token_type, refresh_token, expires_in }: JsonObject, obtainedAt: number): Tokens {
-  if (typeof access_token !== "string" || !/^[!-~]+$/.test(access_token) || !/^bearer$/i.test(`${token_type ?? "bearer"}`)) {
+  if (
+    typeof access_token !== "string" ||
+    !/^[!-~]+$/.test(access_token) ||
+    !/^bearer$/i.test(`${token_type ?? "bearer"}`)
+  ) {
     throw oauthFailure("The authorisation server's answer holds no bearer token.");
   }
   const refreshToken = typeof refresh_token === "string" && refresh_token !== "" ? refresh_token : undefined;
   return { accessToken: access_token, refreshToken, obtainedAt, expiresAt: obtainedAt + lifetimeMsOf(expires_in) };
 }
 
-async function authenticate(client: Client, endpoint: TokenEndpoint): Promise<{ headers?: HeaderMap; fields?: HeaderMap }> {
+async function authenticate(
+  client: Client,
+  endpoint: TokenEndpoint,
+): Promise<{ headers?: HeaderMap; fields?: HeaderMap }> {
   const { id, secret, privateKey, authentication } = client;
   if (privateKey) {
     const client_assertion = await signAssertion(id, privateKey, endpoint.issuer ?? endpoint.url).catch(() => {
@@ -89,7 +111,13 @@ async function authenticate(client: Client, endpoint: TokenEndpoint): Promise<{ 
   return { headers: { authorization: `Basic ${Buffer.from(pair).toString("base64")}` } };
 }
 
-const algorithms: Record<string, string> = { rsa: "RS256", ed25519: "EdDSA", prime256v1: "ES256", secp384r1: "ES384", secp521r1: "ES512" };
+const algorithms: Record<string, string> = {
+  rsa: "RS256",
+  ed25519: "EdDSA",
+  prime256v1: "ES256",
+  secp384r1: "ES384",
+  secp521r1: "ES512",
+};
 
 async function signAssertion(clientId: string, pem: string, audience: string): Promise<string> {
   const key = createPrivateKey(pem);

@@ -58,7 +58,12 @@ async function tryOnce(delivery: Delivery, request: OutboundRequest, sendBy: num
   const { upstream, credential } = parts.links.of(want.connection);
   let headers: Pick<Attempt, "credential" | "subject">;
   try {
-    headers = await within(headersFor(delivery, credential), deadline, "credential_unavailable", "No credential came in time.");
+    headers = await within(
+      headersFor(delivery, credential),
+      deadline,
+      "credential_unavailable",
+      "No credential came in time.",
+    );
   } catch (error) {
     return { result: refusalOf(error, parts.log), error };
   }

@@ -12,8 +12,14 @@ export async function healthOf({ store, counters }: Parts, connection: Connectio
     .zcount(rates[0].key, now, "+inf")
     .zcount(slots[0].key, now, "+inf")
     .exec();
-  if (!replies || replies.some(([error]) => error)) throw new Problem(503, "limits_unavailable", "Redis cannot be reached.");
-  const [breakers, pausedForMs, lastMinute, underWay] = replies.map(([, reply]) => reply) as [string[], number, number, number];
+  if (!replies || replies.some(([error]) => error))
+    throw new Problem(503, "limits_unavailable", "Redis cannot be reached.");
+  const [breakers, pausedForMs, lastMinute, underWay] = replies.map(([, reply]) => reply) as [
+    string[],
+    number,
+    number,
+    number,
+  ];
 
   const failing = await store.db
     .selectFrom("failing_credentials")
@@ -31,7 +37,11 @@ export async function healthOf({ store, counters }: Parts, connection: Connectio
   return { state: stateOf(facts), ...facts };
 }
 
-function stateOf({ credential, openBreakers, pausedForMs }: Omit<ConnectionHealth, "state">): ConnectionHealth["state"] {
+function stateOf({
+  credential,
+  openBreakers,
+  pausedForMs,
+}: Omit<ConnectionHealth, "state">): ConnectionHealth["state"] {
   if (credential) return "needs_attention";
   if (openBreakers.some(({ tool }) => !tool)) return "unreachable";
   if (pausedForMs) return "paused";

@@ -30,14 +30,19 @@ export async function withinListingLimits<Result>(
   }
 }
 
-export function fetchListing(parts: Parts, connection: ConnectionVersion, isDraft: boolean): Promise<OutputOf<"fetchListing">> {
+export function fetchListing(
+  parts: Parts,
+  connection: ConnectionVersion,
+  isDraft: boolean,
+): Promise<OutputOf<"fetchListing">> {
   return withinListingLimits(parts, connection, async () => {
     const { kind, url } = connection.config;
     // A draft leaves no mark on the connection that is live.
     const link = isDraft ? parts.links.open(connection) : parts.links.of(connection);
     const seen: { status?: number; error?: unknown } = {};
     try {
-      if (kind === "mcp") return { url, kind, tools: (await withCredential(link, link.upstream.listTools, seen)).tools };
+      if (kind === "mcp")
+        return { url, kind, tools: (await withCredential(link, link.upstream.listTools, seen)).tools };
       const source = openApiUrlOf(connection);
       if (!source) throw new Problem(409, "nothing_to_list", "The connection has no OpenAPI URL.");
       return { url, kind: "openapi", document: await fetchOpenApi(parts, connection, link, source) };
@@ -54,17 +59,28 @@ export function openApiUrlOf({ config: { openapi } }: ConnectionVersion): URL | 
   return openapi && /^https?:\/\//i.test(openapi) ? URL.parse(openapi) : null;
 }
 
-export function fetchOpenApi({ rules }: Parts, connection: ConnectionVersion, link: Link, source: URL): Promise<string> {
+export function fetchOpenApi(
+  { rules }: Parts,
+  connection: ConnectionVersion,
+  link: Link,
+  source: URL,
+): Promise<string> {
   if (source.origin === new URL(connection.config.url).origin) {
     return withCredential(link, (attempt) => fetchDocument(link.channel, source, attempt));
   }
   // Another origin sees neither the credential nor the client certificate.
   const channel = openChannel([source.href], { rules });
-  return fetchDocument(channel, source, { deadline: performance.now() + listingTimeoutMs, credential: {} }).finally(channel.close);
+  return fetchDocument(channel, source, { deadline: performance.now() + listingTimeoutMs, credential: {} }).finally(
+    channel.close,
+  );
 }
 
 /** Tries once more if a token that can be renewed is rejected. `seen` gets the last status. */
-export async function withCredential<Result>({ credential }: Link, run: (attempt: Attempt) => Promise<Result>, seen: { status?: number } = {}): Promise<Result> {
+export async function withCredential<Result>(
+  { credential }: Link,
+  run: (attempt: Attempt) => Promise<Result>,
+  seen: { status?: number } = {},
+): Promise<Result> {
   const attempt: Attempt = {
     deadline: performance.now() + listingTimeoutMs,
     credential: await credential.headers(0),

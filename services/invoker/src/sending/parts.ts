@@ -21,7 +21,9 @@ export type Parts = Awaited<ReturnType<typeof openParts>>;
 /** What sending is made of. */
 export async function openParts(context: ServiceContext, store: SendingStore) {
   const { bus, env, log } = context;
-  const { ONCEWARD_PUBLIC_URL: publicUrl } = readSettings(env, { ONCEWARD_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional() });
+  const { ONCEWARD_PUBLIC_URL: publicUrl } = readSettings(env, {
+    ONCEWARD_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional(),
+  });
   const rules = readEgressRules(env);
   const vault = await openVault(env).catch(({ message }) => Promise.reject(new SettingsError(message)));
   const counters = await openCounters(context);
@@ -31,7 +33,9 @@ export async function openParts(context: ServiceContext, store: SendingStore) {
 
   function credentialOf(connection: ConnectionVersion, channel: Channel) {
     const { auth } = connection.config;
-    return isOAuth(auth) ? oauthCredential({ db: store.db, kept, secrets }, connection, auth, channel) : staticCredential(connection, secrets);
+    return isOAuth(auth)
+      ? oauthCredential({ db: store.db, kept, secrets }, connection, auth, channel)
+      : staticCredential(connection, secrets);
   }
 
   return {

@@ -26,9 +26,11 @@ export function createPermit(parts: Parts, want: Want, share: Share): Permit {
       if (spent) return notSent("invalid_request", "This permit has been used or released.");
       spent = true;
       const deadline = performance.now() + want.timeoutMs;
-      const { result, head, error } = await deliver({ parts, want, options, deadline }, request, share);
+      const { result, head, error, renewable } = await deliver({ parts, want, options, deadline }, request, share);
       share.finish(result, head && retryAfterMsOf(head));
-      void parts.attention.observe(want.connection, { status: head?.status, error });
+      // A write is not repeated with the new token, so its 401 does not show that anything is wrong.
+      const status = renewable && options.write ? undefined : head?.status;
+      void parts.attention.observe(want.connection, { status, error });
       return result;
     },
   };

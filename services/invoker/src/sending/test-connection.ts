@@ -1,4 +1,10 @@
-import { type ConnectionStage, type ConnectionTest, type ConnectionVersion, connectionStage, type NotSentReason } from "@onceward/contracts";
+import {
+  type ConnectionStage,
+  type ConnectionTest,
+  type ConnectionVersion,
+  connectionStage,
+  type NotSentReason,
+} from "@onceward/contracts";
 import { NotSentError } from "@onceward/egress";
 import { probe } from "@onceward/upstream";
 import type { Link } from "./links.ts";
@@ -33,7 +39,8 @@ async function examine(parts: Parts, connection: ConnectionVersion, link: Link):
   }
   // In TLS 1.3 a server rejects a client's certificate only after the handshake seems to be over.
   if (typeof reached !== "number" && reached.cause === "reset" && url.protocol === "https:") {
-    const detail = "The server hung up just after TLS began. If it wants mutual TLS, check tls.certificate and tls.key.";
+    const detail =
+      "The server hung up just after TLS began. If it wants mutual TLS, check tls.certificate and tls.key.";
     return { stage: "tls", ok: false, detail };
   }
 
@@ -55,9 +62,12 @@ async function speak(parts: Parts, connection: ConnectionVersion, link: Link): P
     return `MCP ${revision} over ${transport === "http_sse" ? "HTTP+SSE" : "Streamable HTTP"}; tools listed: ${tools.length}.`;
   }
   const status = await probe(link.channel, new URL(url), await link.credential.headers(0));
-  if (typeof status !== "number") throw new NotSentError("handshake_failed", "The server did not answer a GET of its URL.");
-  if (status === 401) throw new NotSentError("credential_unavailable", "The server answered HTTP 401. Check the connection's `auth`.");
-  if (status >= 500) throw new NotSentError("handshake_failed", `The server answered HTTP ${status} to a GET of its URL.`);
+  if (typeof status !== "number")
+    throw new NotSentError("handshake_failed", "The server did not answer a GET of its URL.");
+  if (status === 401)
+    throw new NotSentError("credential_unavailable", "The server answered HTTP 401. Check the connection's `auth`.");
+  if (status >= 500)
+    throw new NotSentError("handshake_failed", `The server answered HTTP ${status} to a GET of its URL.`);
   const source = openApiUrlOf(connection);
   if (source) await fetchOpenApi(parts, connection, link, source);
   const caveat = status < 300 ? "" : " That does not show whether the credential is good.";

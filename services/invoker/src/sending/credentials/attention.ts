@@ -1,8 +1,8 @@
 import { type ConnectionVersion, serviceActor } from "@onceward/contracts";
 import { batched, type Log } from "@onceward/runtime";
 import { LRUCache } from "lru-cache";
-import { NeedsAttention } from "./credential.ts";
 import type { SendingStore } from "../tables.ts";
+import { NeedsAttention } from "./credential.ts";
 
 export type Attention = ReturnType<typeof trackAttention>;
 
@@ -51,7 +51,10 @@ export function trackAttention({ outbox }: SendingStore, log: Log) {
 
   return {
     /** Takes what a use of the credential showed, which may be nothing. */
-    async observe(connection: ConnectionVersion, { status, error }: { status?: number; error?: unknown }): Promise<void> {
+    async observe(
+      connection: ConnectionVersion,
+      { status, error }: { status?: number; error?: unknown },
+    ): Promise<void> {
       if (error instanceof NeedsAttention) await note(connection, error.message);
       else if (status === 401) await note(connection, "The server answers HTTP 401 to the credential.");
       else if (status !== undefined && status < 300) await note(connection);

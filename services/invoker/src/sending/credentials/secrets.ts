@@ -24,7 +24,12 @@ export const bindingOf = ({ org, name, config }: ConnectionVersion): SecretBindi
 
 export function openSecrets(vault: Vault, outbox: Pick<Outbox, "record">, connections: Connections) {
   /** The event is committed before the plaintext is handed to anyone. */
-  async function unseal(sealed: SealedSecret, binding: SecretBinding, path: string, actor = serviceActor("invoker")): Promise<string> {
+  async function unseal(
+    sealed: SealedSecret,
+    binding: SecretBinding,
+    path: string,
+    actor = serviceActor("invoker"),
+  ): Promise<string> {
     const plaintext = await vault.open(sealed, binding);
     const { org, connection } = binding;
     const details = { path, masterKeyId: sealed.masterKeyId };

@@ -56,11 +56,25 @@ export function openSubjectTokens({ outbox }: SendingStore, kept: KeptSecrets, p
     publicKeys: async (connection: ConnectionVersion) =>
       connection.config.subjectToken ? [(await storedKeyOf(connection)).publicKey] : [],
 
-    async header(connection: ConnectionVersion, name: string, { subject, operationId, tool }: Claims): Promise<HeaderMap> {
+    async header(
+      connection: ConnectionVersion,
+      name: string,
+      { subject, operationId, tool }: Claims,
+    ): Promise<HeaderMap> {
       const { kid, key } = await keys.forceFetch(connection.id, { context: connection });
       const iss = connectionUrlOf(publicUrl, connection);
-      const claims = { iss, aud: connection.config.url, sub: subject, jti: randomUUID(), operation_id: operationId, tool };
-      const jwt = new SignJWT(claims).setProtectedHeader({ alg, kid, typ: "JWT" }).setIssuedAt().setExpirationTime(lifetime);
+      const claims = {
+        iss,
+        aud: connection.config.url,
+        sub: subject,
+        jti: randomUUID(),
+        operation_id: operationId,
+        tool,
+      };
+      const jwt = new SignJWT(claims)
+        .setProtectedHeader({ alg, kid, typ: "JWT" })
+        .setIssuedAt()
+        .setExpirationTime(lifetime);
       return { [name.toLowerCase()]: await jwt.sign(key) };
     },
   };

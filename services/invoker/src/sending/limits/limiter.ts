@@ -65,7 +65,9 @@ export function createLimiter(counters: Counters, outbox: Pick<Outbox, "record">
     });
     const pause = pauseMs && want.purpose !== "listing" ? { key: claim.pause, ms: pauseMs } : undefined;
     // Without Redis the slots expire by themselves.
-    const given = counters.give({ id, keys, verdicts, pause, openBreakers: openBreakersKey(want.connection) }).catch(() => []);
+    const given = counters
+      .give({ id, keys, verdicts, pause, openBreakers: openBreakersKey(want.connection) })
+      .catch(() => []);
     queues.wakeOne(limitsKey(want.connection));
     for (const [index, change] of (await given).entries()) {
       if (change === "same") continue;

@@ -37,7 +37,10 @@ export async function authorise(parts: Parts, connection: ConnectionVersion, act
   const remembered: Pending = { grant: pending, actor, grantVariant: grantPlaceOf(connection, auth).variant };
   const sealed = await parts.kept.seal(remembered, place);
   await parts.store.outbox.transaction(async (trx, emit) => {
-    await trx.insertInto("kept_secrets").values({ ...place, sealed, discard_at: fromNow(consentWindowMs) }).execute();
+    await trx
+      .insertInto("kept_secrets")
+      .values({ ...place, sealed, discard_at: fromNow(consentWindowMs) })
+      .execute();
     emit({ org, type: "credential.authorisation_started", actor, connection: name, details: {} });
   });
   return { url, redirectUri, expiresAt: new Date(Date.now() + consentWindowMs).toISOString() };

@@ -17,7 +17,9 @@ export async function leaseGrant(db: Db, place: Place, revision: number, leaseMs
         .doUpdateSet(lease)
         .where("kept_secrets.revision", "=", revision)
         .where("kept_secrets.revoked", "=", false)
-        .where((row) => row.or([row("kept_secrets.leased_until", "is", null), row("kept_secrets.leased_until", "<", fromNow(0))])),
+        .where((row) =>
+          row.or([row("kept_secrets.leased_until", "is", null), row("kept_secrets.leased_until", "<", fromNow(0))]),
+        ),
     )
     .returning("id")
     .executeTakeFirst();

@@ -20,12 +20,17 @@ const clientGrantKeptMs = 2 * 24 * 3_600_000;
 const insistently = retry(handleAll, { maxAttempts: 20, backoff: new ConstantBackoff(500) });
 
 /** A token is renewed while it still has the whole of a call's timeout, and a margin, left to run. */
-export function isFresh({ obtainedAt, expiresAt }: Tokens, validForMs: number): boolean {
+function isFresh({ obtainedAt, expiresAt }: Tokens, validForMs: number): boolean {
   return expiresAt - Date.now() > validForMs + Math.min(30_000, (expiresAt - obtainedAt) / 4);
 }
 
 /** Callers on one replica share a renewal, and replicas share it through a lease in Postgres. */
-export function oauthCredential({ db, kept, secrets }: OAuthParts, connection: ConnectionVersion, auth: OAuth, channel: Channel): Credential {
+export function oauthCredential(
+  { db, kept, secrets }: OAuthParts,
+  connection: ConnectionVersion,
+  auth: OAuth,
+  channel: Channel,
+): Credential {
   const place = grantPlaceOf(connection, auth);
   const isConsented = auth.kind === "oauth_authorization_code";
   let held: { grant: Grant; revision: number; until: number } | undefined;
@@ -36,6 +41,8 @@ export function oauthCredential({ db, kept, secrets }: OAuthParts, connection: C
   const isUsable = (grant: Grant, validForMs: number) =>
     // Without a refresh token, only the server can say that a consent has run out.
     isConsented && !grant.refreshToken ? true : grant.accessToken !== rejectedToken && isFresh(grant, validForMs);
+
+  const heldGrant = () => (held && performance.now() < held.until ? held.grant : undefined);
 
   function hold(grant: Grant, revision: number): Grant {
     held = { grant, revision, until: performance.now() + unsealedForMs };
@@ -49,8 +56,8 @@ export function oauthCredential({ db, kept, secrets }: OAuthParts, connection: C
       throw new NeedsAttention(`${cause}. Run: onceward connections authorise ${connection.name}`);
     }
     if (!sealed) return { revision };
-    const isHeld = held?.revision === revision && performance.now() < held.until;
-    return { revision, grant: isHeld ? held?.grant : hold(await kept.open<Grant>(sealed, place), revision) };
+    const known = held?.revision === revision ? heldGrant() : undefined;
+    return { revision, grant: known ?? hold(await kept.open<Grant>(sealed, place), revision) };
   }
 
   async function obtain(validForMs: number): Promise<Grant> {
@@ -74,27 +81,28 @@ export function oauthCredential({ db, kept, secrets }: OAuthParts, connection: C
       const oauth = await oauthClientOf(connection, auth, channel, secrets);
       grant = await (isConsented && old ? refreshGrant(oauth, old) : grantClientCredentials(oauth));
     } catch (error) {
-      await giveUpLease(db, place, revision, isConsented && error instanceof GrantRefused && error.oauthError === "invalid_grant");
-      throw error instanceof GrantRefused ? new NeedsAttention(error.message) : error;
+      const revoked = isConsented && error instanceof GrantRefused && error.oauthError === "invalid_grant";
+      await giveUpLease(db, place, revision, revoked);
+      const explained = error instanceof GrantRefused ? new NeedsAttention(error.message) : error;
+      // A revoked grant is remembered in Postgres, where a new consent replaces it at once.
+      if (!revoked) failure = { error: explained, until: performance.now() + restAfterFailureMs };
+      throw explained;
     }
-    const saved = await insistently.execute(async () => saveRenewedGrant(db, place, revision, await kept.seal(grant, place)));
+    const saved = await insistently.execute(async () =>
+      saveRenewedGrant(db, place, revision, await kept.seal(grant, place)),
+    );
     // Some servers issue the same token again.
     rejectedToken = undefined;
     return saved ? hold(grant, revision + 1) : grant;
   }
 
   async function current(validForMs: number): Promise<Grant> {
-    if (held && performance.now() < held.until && isUsable(held.grant, validForMs) && held.grant.accessToken !== rejectedToken) return held.grant;
+    const grant = heldGrant();
+    if (grant && grant.accessToken !== rejectedToken && isUsable(grant, validForMs)) return grant;
     if (failure && performance.now() < failure.until) throw failure.error;
-    obtaining ??= obtain(validForMs)
-      .catch((error) => {
-        // Finding that nobody has consented costs the server nothing, and may change at any moment.
-        if (!(isConsented && error instanceof NeedsAttention)) failure = { error, until: performance.now() + restAfterFailureMs };
-        throw error;
-      })
-      .finally(() => {
-        obtaining = undefined;
-      });
+    obtaining ??= obtain(validForMs).finally(() => {
+      obtaining = undefined;
+    });
     return obtaining;
   }
 
