@@ -20,7 +20,7 @@ export function draftConfig(current: OutputOf<"exportConfig">, drafts: Draft[]):
   const tools = document.get("tools") as YAMLMap;
   for (const draft of drafts) {
     const key = Object.assign(new Scalar(draft.name), {
-      spaceBefore: true,
+      spaceBefore: tools.items.length > 0,
       commentBefore: explain(draft.tool.proposal),
     });
     tools.items.push(document.createPair(key, mappingOf(draft), { aliasDuplicateObjects: false }));
@@ -65,7 +65,9 @@ function writeOf({ identity, resource, idempotencyKey, readBack }: Proposal) {
     success: toFillIn('what in `result` proves that it was done, such as result.status == "done"'),
     readBack: readBack && {
       ...readBack,
-      applied: toFillIn("what in `result` shows that this very operation took effect; or delete `readBack`"),
+      applied: toFillIn(
+        "what in `result` shows this very operation, by operation.id or a change from `lookups`; or delete `readBack`",
+      ),
     },
   };
 }

@@ -1,8 +1,10 @@
+type SizeLimits = { maxBytes: number; maxDepth: number };
+
 /**
- * Whether a value stays within `maxDepth` levels and roughly `maxBytes` of JSON. It gives up as soon as either is
- * passed, so it is safe on what YAML aliases can build: cycles, and a small text that stands for a huge tree.
+ * Roughly how many bytes a value takes as JSON, or undefined as soon as it passes a limit. That makes it safe on what
+ * YAML aliases can build: cycles, and a small text that stands for a huge tree.
  */
-export function fitsWithin(root: unknown, { maxBytes, maxDepth }: { maxBytes: number; maxDepth: number }): boolean {
+export function sizeWithin(root: unknown, { maxBytes, maxDepth }: SizeLimits): number | undefined {
   let bytes = 0;
   function fits(value: unknown, depth: number): boolean {
     bytes += 4 + (typeof value === "string" ? value.length : 0);
@@ -12,5 +14,5 @@ export function fitsWithin(root: unknown, { maxBytes, maxDepth }: { maxBytes: nu
     if (Array.isArray(value)) return value.every((item) => fits(item, depth + 1));
     return Object.entries(value).every(([key, inner]) => fits(key, depth) && fits(inner, depth + 1));
   }
-  return fits(root, 0);
+  return fits(root, 0) ? bytes : undefined;
 }

@@ -3,9 +3,9 @@ import { vetMcpTools } from "./vet-definitions.ts";
 
 const tool = (name, rest = {}) => ({ name, inputSchema: { type: "object" }, ...rest });
 
-test("G8: each bad definition is set aside alone, with its reason", () => {
+test("G8: each bad definition is set aside alone, with its reason", async () => {
   const deep = JSON.parse(`${'{"not":'.repeat(80)}{}${"}".repeat(80)}`);
-  const { definitions, setAside } = vetMcpTools([
+  const { definitions, setAside } = await vetMcpTools([
     tool("good", { description: null, outputSchema: { properties: {} } }),
     "text",
     { name: "no_schema" },
@@ -28,11 +28,11 @@ test("G8: each bad definition is set aside alone, with its reason", () => {
   });
 });
 
-test("G2: an MCP server cannot make its tool an HTTP request", () => {
-  const { definitions } = vetMcpTools([tool("x", { http: { method: "DELETE", path: "/", parameters: [] } })]);
+test("G2: an MCP server cannot make its tool an HTTP request", async () => {
+  const { definitions } = await vetMcpTools([tool("x", { http: { method: "DELETE", path: "/", parameters: [] } })]);
   expect(definitions).toEqual([tool("x")]);
 });
 
-test("more tools than the limit are refused as a whole", () => {
-  expect(() => vetMcpTools(Array.from({ length: 5001 }, (_, at) => tool(`t${at}`)))).toThrow(/5001 tools/);
+test("more tools than the limit are refused as a whole", async () => {
+  await expect(vetMcpTools(Array.from({ length: 5001 }, (_, at) => tool(`t${at}`)))).rejects.toThrow(/5001 tools/);
 });

@@ -9,7 +9,8 @@ import {
 } from "@onceward/contracts";
 import { canonicalJson } from "@onceward/json";
 import { checkSchema } from "@onceward/schemas";
-import { fitsWithin } from "./json-size.ts";
+import { mapInSlices } from "../map-in-slices.ts";
+import { sizeWithin } from "./json-size.ts";
 
 export type SetAside = { name: string; reason: string };
 
@@ -29,7 +30,7 @@ export function refuseTooMany(tools: number): void {
   throw new Problem(422, "too_many_tools", `${tools} tools are more than the ${limits.toolsPerServer} allowed.`);
 }
 
-export function vetMcpTools(tools: Json[]): Vetted {
+export async function vetMcpTools(tools: Json[]): Promise<Vetted> {
   refuseTooMany(tools.length);
   return vetDefinitions(tools.map(readMcpTool));
 }
@@ -46,11 +47,11 @@ function readMcpTool(tool: Json, at: number): Definition | SetAside {
 }
 
 /** One bad definition is set aside alone. */
-export function vetDefinitions(candidates: (Definition | SetAside)[]): Vetted {
+export async function vetDefinitions(candidates: (Definition | SetAside)[]): Promise<Vetted> {
+  const reasons = await mapInSlices(candidates, (each) => ("reason" in each ? each.reason : faultIn(each)));
   const byName = new Map<string, Definition | SetAside>();
-  for (const candidate of candidates) {
-    const { name } = candidate;
-    const reason = "reason" in candidate ? candidate.reason : faultIn(candidate);
+  for (const [at, candidate] of candidates.entries()) {
+    const [{ name }, reason] = [candidate, reasons[at]];
     const verdict = reason === undefined ? candidate : { name: name.slice(0, 256), reason };
     const earlier = byName.get(name);
     // Nobody can tell which of the two the server would run.
@@ -66,6 +67,6 @@ export function vetDefinitions(candidates: (Definition | SetAside)[]): Vetted {
 
 function faultIn(definition: Definition): string | undefined {
   if (!remoteName.safeParse(definition.name).success) return "Its name is not 1 to 256 characters of valid text";
-  if (!fitsWithin(definition, definitionLimits)) return "It is larger than 1 MB, or nested deeper than 64 levels";
+  if (!sizeWithin(definition, definitionLimits)) return "It is larger than 1 MB, or nested deeper than 64 levels";
   return checkSchema(definition.inputSchema);
 }

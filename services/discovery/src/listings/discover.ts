@@ -3,7 +3,7 @@ import { digestJson } from "@onceward/json";
 import type { Discovery, Place } from "../tables.ts";
 import { handOver, submit } from "./hand-over.ts";
 import { fetchSource, givenSource, isFetched, readSource, refuseStrayDocument, type Source } from "./source.ts";
-import { confirmUnchanged, type Run, recordFailure, startRun, storeListing } from "./store-listing.ts";
+import { confirmUnchanged, forgetHandOver, type Run, recordFailure, startRun, storeListing } from "./store-listing.ts";
 
 /** Lists a connection on demand, enabled or not. */
 export async function discover(
@@ -25,6 +25,7 @@ export async function discover(
   if (draft) {
     const source = await obtain();
     if (!source) throw Problem.invalid([{ path: ["document"], message: "Send the OpenAPI file's text" }]);
+    await forgetHandOver(discovery, place);
     return submit(bus, place, { ...(await readSource(source)), url: source.url, sequence: run.sequence, draft });
   }
   await notingFailure(discovery, run, async () => {

@@ -32,7 +32,8 @@ export function refuseStrayDocument(config: Connection, document: string | undef
 }
 
 export async function readSource(source: Source): Promise<Proposed> {
-  const { definitions, setAside } =
-    source.kind === "mcp" ? vetMcpTools(source.tools) : await importOpenApi(source.document);
-  return { tools: proposeMappings(definitions), setAside };
+  const { definitions, setAside } = await (source.kind === "mcp"
+    ? vetMcpTools(source.tools)
+    : importOpenApi(source.document));
+  return { tools: await proposeMappings(definitions), setAside };
 }

@@ -1,6 +1,7 @@
 import type { Actor } from "@onceward/contracts";
 import { digestJson } from "@onceward/json";
 import { sql, type Transaction } from "kysely";
+import { mapInSlices } from "../map-in-slices.ts";
 import type { Discovery, Place, Tables } from "../tables.ts";
 import type { Proposed } from "./source.ts";
 
@@ -11,6 +12,8 @@ type ToolRow = Pick<Tables["tools"], "name" | "definition" | "definition_digest"
 
 const now = sql<Date>`now()`;
 const rowsPerStatement = 250;
+// A server that puts the time in its descriptions would otherwise fill the database.
+const historyRowsPerConnection = 20_000;
 
 export async function startRun({ db }: Discovery, place: Place, actor: Actor): Promise<Run> {
   const { sequence } = await db
@@ -30,12 +33,12 @@ export async function confirmUnchanged({ db }: Discovery, { place, sequence }: R
 }
 
 /** Does nothing if a listing that started later is stored already. */
-export function storeListing(
+export async function storeListing(
   { outbox }: Discovery,
   { place, sequence, actor }: Run,
   { url, sourceDigest, tools, setAside }: Proposed & { url: string; sourceDigest: string },
 ): Promise<void> {
-  const rows = tools.map(({ definition, proposal }) => ({
+  const rows = await mapInSlices(tools, ({ definition, proposal }) => ({
     name: definition.name,
     definition: JSON.stringify(definition),
     definition_digest: digestJson(definition),
@@ -62,6 +65,7 @@ export function storeListing(
     if (!isNewest) return;
     const counts = await replaceTools(trx, place, rows);
     if (counts.added + counts.changed + counts.removed === 0) return;
+    await trimHistory(trx, place);
     emit({ ...place, type: "listing.changed", actor, details: { ...counts, setAside: setAside.length } });
   });
 }
@@ -103,8 +107,32 @@ async function replaceTools(trx: Transaction<Tables>, place: Place, rows: ToolRo
   return { added: count("added"), changed: count("changed"), removed: removed.length };
 }
 
+async function trimHistory(trx: Transaction<Tables>, place: Place): Promise<void> {
+  const newestToDrop = trx
+    .selectFrom("history")
+    .select("id")
+    .where((where) => where.and(place))
+    .orderBy("id", "desc")
+    .offset(historyRowsPerConnection)
+    .limit(1);
+  await trx
+    .deleteFrom("history")
+    .where((where) => where.and(place))
+    .where("id", "<=", newestToDrop)
+    .execute();
+}
+
 function* inChunks<Row>(rows: Row[]): Generator<Row[]> {
   for (let at = 0; at < rows.length; at += rowsPerStatement) yield rows.slice(at, at + rowsPerStatement);
+}
+
+/** Applying a draft replaces policy's listing, so the next scheduled one must reach policy even if it is unchanged. */
+export async function forgetHandOver({ db }: Discovery, place: Place): Promise<void> {
+  await db
+    .updateTable("listings")
+    .set({ handed_over: false })
+    .where((where) => where.and(place))
+    .execute();
 }
 
 export async function recordFailure({ db }: Discovery, { place, sequence }: Run, detail: string): Promise<void> {

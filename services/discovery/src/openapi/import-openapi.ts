@@ -1,6 +1,6 @@
 import { type Definition, isJsonObject, type Json, type JsonObject, Problem } from "@onceward/contracts";
 import { checkPath } from "@onceward/requests";
-import { fitsWithin } from "../definitions/json-size.ts";
+import { sizeWithin } from "../definitions/json-size.ts";
 import {
   listingLimits,
   refuseTooMany,
@@ -8,6 +8,7 @@ import {
   type Vetted,
   vetDefinitions,
 } from "../definitions/vet-definitions.ts";
+import { mapInSlices } from "../map-in-slices.ts";
 import { type SchemaConverter, schemaConverter } from "./convert-schemas.ts";
 import { isJsonMediaType, readBody, readParameters } from "./read-arguments.ts";
 import { type OpenApiDocument, readDocument, Unusable } from "./read-document.ts";
@@ -31,12 +32,15 @@ export async function importOpenApi(text: string): Promise<Vetted> {
     request: schemaConverter(document, "request"),
     response: schemaConverter(document, "response"),
   };
-  const candidates = found.map((each) =>
-    "reason" in each ? each : orSetAside(each.name, () => define(reading, each)),
-  );
-  if (!fitsWithin(candidates, listingLimits)) {
-    throw new Problem(422, "too_large", "The operations come to more than 64 MB. Import a document with fewer.");
-  }
+  // Each definition repeats the schemas that it shares with others, so together they can far outgrow the document.
+  let bytesLeft = listingLimits.maxBytes;
+  const candidates = await mapInSlices(found, (each) => {
+    const candidate = "reason" in each ? each : orSetAside(each.name, () => define(reading, each));
+    const bytes = sizeWithin(candidate, { ...listingLimits, maxBytes: bytesLeft });
+    if (!bytes) throw new Problem(422, "too_large", "The operations come to more than 64 MB. Leave some out.");
+    bytesLeft -= bytes;
+    return candidate;
+  });
   return vetDefinitions(candidates);
 }
 

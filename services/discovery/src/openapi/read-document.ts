@@ -1,7 +1,7 @@
 import { $RefParser } from "@apidevtools/json-schema-ref-parser";
 import { isJsonObject, type Json, type JsonObject, Problem } from "@onceward/contracts";
 import { CORE_SCHEMA, load, mergeTag, YAMLException } from "js-yaml";
-import { fitsWithin } from "../definitions/json-size.ts";
+import { sizeWithin } from "../definitions/json-size.ts";
 import { listingLimits } from "../definitions/vet-definitions.ts";
 
 /** Why one operation cannot be imported. The others are not affected. */
@@ -61,7 +61,7 @@ function parse(text: string): JsonObject {
   if (text.length > maxDocumentCharacters) throw invalid("is larger than 32 MB");
   const root = loadJsonOrYaml(text);
   if (!isJsonObject(root)) throw invalid("is not a JSON or YAML object");
-  if (!fitsWithin(root, listingLimits)) throw invalid("expands to more than 64 MB or 128 levels");
+  if (!sizeWithin(root, listingLimits)) throw invalid("expands to more than 64 MB or 128 levels");
   if (root.swagger !== undefined) throw invalid("is Swagger 2.0. Convert it to OpenAPI 3.0 or 3.1");
   // YAML reads an unquoted 3.0 as the number 3.
   if (!/^3$|^3\.[01](\.|$)/.test(JSON.stringify(root.openapi ?? "").replaceAll('"', ""))) {

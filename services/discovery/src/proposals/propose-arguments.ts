@@ -1,5 +1,6 @@
 import type { Definition, Proposal } from "@onceward/contracts";
-import { type Field, hasType } from "./schema-fields.ts";
+import { portablePropertyNames } from "@onceward/schemas";
+import { type Field, fieldsOf, hasType } from "./schema-fields.ts";
 import { singular, wordsOf } from "./words.ts";
 
 const namesSubject =
@@ -13,18 +14,31 @@ const namesAnId = /^(?:(.*) )?(id|uuid|sid|number|reference|key)$/;
 
 const phraseOf = ({ name }: Field) => wordsOf(name).join(" ");
 
+/** `alias` is its path under the names that the model and expressions see, such as `body.order_id`. */
+export type Argument = Field & { alias: string };
+
 /** The arguments proper: those at the top, and those of an HTTP operation's body. */
-export function argumentsOf({ http }: Definition, fields: Field[]): Field[] {
+export function argumentsOf({ inputSchema, http }: Definition): Argument[] {
   const body = http?.body?.argument;
-  return fields.filter(({ path, name }) => (path === name ? name !== body : path === `${body}.${name}`));
+  const fields = fieldsOf(inputSchema, body ? 2 : 1);
+  const below = (prefix: string) => {
+    const siblings = fields.filter(({ path, name }) => path === `${prefix}${name}`);
+    const aliases = portablePropertyNames(siblings.map(({ name }) => name));
+    return siblings.map((field) => ({ ...field, alias: `${prefix}${aliases.get(field.name)}` }));
+  };
+  return body ? [...below("").filter(({ name }) => name !== body), ...below(`${body}.`)] : below("");
 }
 
 export function proposeBinds(args: Field[], isWrite: boolean): Proposal["bind"] {
   const binds = args
     .filter((field) => namesSubject.test(phraseOf(field)))
     .map((field) => [field.path, subjectAs(field)]);
-  // A reference that is required more likely names what is being acted on.
-  const reference = args.find((field) => isWrite && !field.required && namesOperation.test(phraseOf(field)));
+  // Where a required reference is the only id, it names what is being acted on.
+  const hasOtherId = (field: Field) =>
+    args.some((other) => other !== field && other.required && namesAnId.test(phraseOf(other)));
+  const reference = args.find(
+    (field) => isWrite && namesOperation.test(phraseOf(field)) && (!field.required || hasOtherId(field)),
+  );
   if (reference && hasType(reference.schema, "string")) binds.push([reference.path, "operation.id"]);
   return Object.fromEntries(binds);
 }
@@ -38,17 +52,11 @@ export function proposeIdempotencyKey({ http }: Definition, args: Field[]): Prop
   return field && { argument: field.path };
 }
 
-/** The argument as an expression reads it. */
-export const expressionFor = ({ path, name }: Field) =>
-  ["args", ...(path === name ? [name] : [path.slice(0, -name.length - 1), name])].reduce((parent, key) =>
-    /^[a-zA-Z_]\w*$/.test(key) ? `${parent}.${key}` : `${parent}[${JSON.stringify(key)}]`,
-  );
-
 /** A model words free text anew on each retry, so it would make every retry a new action. */
-export function proposeIdentity(open: Field[]): string[] {
+export function proposeIdentity(open: Argument[]): string[] {
   return open
     .filter((field) => !isFreeText(field) && (field.required || field.path === field.name))
-    .map((field) => (expressionFor(field) === `args.${field.name}` ? field.name : expressionFor(field)));
+    .map(({ alias }) => (alias.includes(".") ? `args.${alias}` : alias));
 }
 
 function isFreeText(field: Field): boolean {
@@ -59,7 +67,7 @@ function isFreeText(field: Field): boolean {
 }
 
 /** The required id that the tool's name speaks of, else the innermost one of its path, else its first. */
-export function proposeResource({ http }: Definition, open: Field[], toolNouns: string[]): string | undefined {
+export function proposeResource({ http }: Definition, open: Argument[], toolNouns: string[]): string | undefined {
   const ids = open
     .filter(({ required, isLeaf }) => required && isLeaf)
     .flatMap((field) => {
@@ -70,6 +78,7 @@ export function proposeResource({ http }: Definition, open: Field[], toolNouns: 
     .sort((one, other) => other.position - one.position);
   const chosen = ids.find(({ nouns }) => nouns.some((noun) => toolNouns.includes(noun))) ?? ids[0];
   if (!chosen) return undefined;
-  const value = expressionFor(chosen.field);
-  return `${JSON.stringify(`${chosen.nouns.join("_")}:`)} + ${hasType(chosen.field.schema, "string") ? value : `string(${value})`}`;
+  const value = `args.${chosen.field.alias}`;
+  const prefix = JSON.stringify(`${chosen.nouns.join("_")}:`);
+  return `${prefix} + ${hasType(chosen.field.schema, "string") ? value : `string(${value})`}`;
 }

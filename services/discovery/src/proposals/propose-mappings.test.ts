@@ -10,8 +10,8 @@ const tool = (name, description = "", properties = {}, rest = {}) => ({
   inputSchema: { type: "object", properties, required: Object.keys(properties).filter((key) => key !== "reference") },
   ...rest,
 });
-const propose = (...tools) => proposeMappings(tools).map(({ proposal }) => proposal);
-const tierOf = (...args) => propose(tool(...args))[0].tier;
+const propose = async (...tools) => (await proposeMappings(tools)).map(({ proposal }) => proposal);
+const tierOf = async (...args) => (await propose(tool(...args)))[0].tier;
 
 describe("the tier", () => {
   test.each([
@@ -22,7 +22,7 @@ describe("the tier", () => {
     ["list_cancelled_orders", "Lists orders. To cancel one, use cancel_order."],
     ["get_update_history", "Shows each update. It does not change the record."],
     ["订单查询", "查询订单状态"],
-  ])("%s is a read", (name, description) => expect(tierOf(name, description)).toBe("read"));
+  ])("%s is a read", async (name, description) => expect(await tierOf(name, description)).toBe("read"));
 
   test.each([
     ["get_or_create_cart", "Gets the cart."],
@@ -44,7 +44,7 @@ describe("the tier", () => {
     ["get_items", "", { action: { enum: ["list", "delete"] } }],
     ["get_items", "", { delete_after: { type: "boolean" } }],
     ["query", "Query the database.", { query: { ...text, description: "Any SQL" } }],
-  ])("G1: %s (%s) is not a read", (...args) => expect(tierOf(...args)).not.toBe("read"));
+  ])("G1: %s (%s) is not a read", async (...args) => expect(await tierOf(...args)).not.toBe("read"));
 
   test.each([
     ["add_note", "low"],
@@ -57,40 +57,41 @@ describe("the tier", () => {
     ["reset_password", "critical"],
     ["wire_money", "critical"],
     ["run_shell", "critical"],
-  ])("%s is %s", (name, tier) => expect(tierOf(name)).toBe(tier));
+  ])("%s is %s", async (name, tier) => expect(await tierOf(name)).toBe(tier));
 
-  test("an HTTP method counts, but GET excuses no verb", () => {
+  test("an HTTP method counts, but GET excuses no verb", async () => {
     const over = (method, name) => tierOf(name, "", {}, { http: { method, path: "/x", parameters: [] } });
-    expect([over("GET", "accounts"), over("GET", "cancelOrder"), over("POST", "getQuote")]).toEqual([
+    expect(await Promise.all([over("GET", "accounts"), over("GET", "cancelOrder"), over("POST", "getQuote")])).toEqual([
       "read",
       "high",
       "low",
     ]);
   });
 
-  test("G1: hints raise a tier and never lower one", () => {
+  test("G1: hints raise a tier and never lower one", async () => {
     const order = ["read", "low", "high", "critical"];
     const name = fc.array(fc.constantFrom("get", "list", "add", "delete", "refund", "note", "and", "x"), {
       minLength: 1,
     });
     const hints = fc.record({ readOnlyHint: fc.boolean(), destructiveHint: fc.boolean() }, { requiredKeys: [] });
-    const property = fc.property(name, hints, (words, annotations) => {
-      const [plain, hinted] = [{}, { annotations }].map((rest) => order.indexOf(tierOf(words.join("_"), "", {}, rest)));
+    const property = fc.asyncProperty(name, hints, async (words, annotations) => {
+      const rankWith = async (rest) => order.indexOf(await tierOf(words.join("_"), "", {}, rest));
+      const [plain, hinted] = [await rankWith({}), await rankWith({ annotations })];
       expect(hinted).toBeGreaterThanOrEqual(Math.max(plain, annotations.readOnlyHint === false ? 1 : 0));
     });
-    fc.assert(property, { seed: 1 });
-    expect(tierOf("get_note", "", {}, { annotations: { destructiveHint: true } })).toBe("high");
+    await fc.assert(property, { seed: 1 });
+    expect(await tierOf("get_note", "", {}, { annotations: { destructiveHint: true } })).toBe("high");
   });
 });
 
-test("a write gets binds, an identity without free text, a resource, a key, a read-back and fields", () => {
+test("a write gets binds, an identity without free text, a resource, a key, a read-back and fields", async () => {
   const properties = { customer_id: text, order_id: text, amount: { type: "integer" }, note: text, reference: text };
   const refund = { type: "object", properties: { id: text, card_number: text } };
   const outputSchema = {
     properties: { status: text, access_token: text, refunds: { type: "array", items: { $ref: "#/$defs/refund" } } },
     $defs: { refund },
   };
-  const [proposal] = propose(
+  const [proposal] = await propose(
     tool("orders.refund", "Refund an order.", { ...properties, idempotency_key: text }, { outputSchema }),
     tool("orders.get", "Get an order.", { order_id: text }),
     tool("refunds.find", "Find refunds.", { reference: text }),
@@ -114,13 +115,13 @@ test.each([
   ["Adds numbers.\u{e0041}", ["hidden_characters"]],
   ["Adds \u202enumbers.", ["hidden_characters"]],
   ["Adds numbers. \u26a0\ufe0f Slow for 👩\u200d💻.\nYou must give two.", []],
-])("the text %j is flagged for %j, in a description and in a schema", (description, kinds) => {
-  for (const { flags } of propose(tool("sum", description), tool("sum2", "", { a: { description } }))) {
+])("the text %j is flagged for %j, in a description and in a schema", async (description, kinds) => {
+  for (const { flags } of await propose(tool("sum", description), tool("sum2", "", { a: { description } }))) {
     expect([...new Set(flags.map(({ kind }) => kind))]).toEqual(kinds);
   }
 });
 
-test("any JSON in the place of a schema still gets a proposal", () => {
+test("any JSON in the place of a schema still gets a proposal", async () => {
   const keys = fc.constantFrom(
     "properties",
     "items",
@@ -137,10 +138,10 @@ test("any JSON in the place of a schema still gets a proposal", () => {
       maxKeys: 4,
     }),
   }));
-  const property = fc.property(fc.string({ minLength: 1 }), schema, (name, inputSchema) => {
-    expect(propose({ name, inputSchema, outputSchema: inputSchema })[0].reasons).not.toEqual([]);
+  const property = fc.asyncProperty(fc.string({ minLength: 1 }), schema, async (name, inputSchema) => {
+    expect((await propose({ name, inputSchema, outputSchema: inputSchema }))[0].reasons).not.toEqual([]);
   });
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
 describe.skipIf(!checkData)("public tools, hints removed (skipped without ONCEWARD_CHECK_DATA)", () => {

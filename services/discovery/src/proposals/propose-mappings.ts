@@ -1,5 +1,6 @@
 import type { Definition, Proposal } from "@onceward/contracts";
 import { portableToolNames } from "@onceward/schemas";
+import { mapInSlices } from "../map-in-slices.ts";
 import { flagText } from "./flag-text.ts";
 import {
   argumentsOf,
@@ -11,19 +12,20 @@ import {
 import { proposeFields } from "./propose-fields.ts";
 import { readBackFinder } from "./propose-read-back.ts";
 import { proposeTier } from "./propose-tier.ts";
-import { fieldsOf } from "./schema-fields.ts";
 import { readingVerbs, writingVerbs } from "./vocabulary.ts";
 import { singular, wordSet, wordsOf } from "./words.ts";
 
 const fillers = wordSet("a the to of by for from in on and or with all my post patch id");
 
 /** Proposes a mapping for each of one connection's tools. */
-export function proposeMappings(definitions: Definition[]): { definition: Definition; proposal: Proposal }[] {
+export async function proposeMappings(
+  definitions: Definition[],
+): Promise<{ definition: Definition; proposal: Proposal }[]> {
   const names = portableToolNames(definitions.map(({ name }) => name));
-  const tools = definitions.map(examine);
+  const tools = await mapInSlices(definitions, examine);
   const findReadBack = readBackFinder(tools.filter(({ verdict }) => verdict.tier === "read"));
 
-  return tools.map((tool) => {
+  return mapInSlices(tools, (tool) => {
     const { definition, verdict, flags, bind } = tool;
     const common = {
       ...verdict,
@@ -39,7 +41,7 @@ export function proposeMappings(definitions: Definition[]): { definition: Defini
 
 function examine(definition: Definition) {
   const flags = flagText(definition);
-  const args = argumentsOf(definition, fieldsOf(definition.inputSchema, definition.http?.body ? 2 : 1));
+  const args = argumentsOf(definition);
   const verdict = proposeTier(definition, args, flags);
   const nouns = wordsOf(definition.name)
     .filter((word) => ![fillers, readingVerbs, writingVerbs].some((kind) => kind.has(word)))

@@ -1,15 +1,14 @@
 import type { Proposal } from "@onceward/contracts";
-import { expressionFor } from "./propose-arguments.ts";
-import type { Field } from "./schema-fields.ts";
+import type { Argument } from "./propose-arguments.ts";
 import { wordsOf } from "./words.ts";
 
-export type Tool = { remote: string; nouns: string[]; args: Field[]; bind: Proposal["bind"] };
+export type Tool = { remote: string; nouns: string[]; args: Argument[]; bind: Proposal["bind"] };
 
 // Keeps the search linear when thousands of tools share a word.
 const maxReadsPerNoun = 25;
 const minScore = 1 / 3;
 
-const keyOf = ({ name }: Field) => wordsOf(name).join("");
+const keyOf = ({ name }: Argument) => wordsOf(name).join("");
 
 /** Finds the read that speaks of the same things as a write, and can be called with what the write was given. */
 export function readBackFinder(reads: Tool[]) {
@@ -27,7 +26,7 @@ export function readBackFinder(reads: Tool[]) {
         .filter((field) => field.required || Object.hasOwn(write.bind, field.path))
         .map((field) => [
           keyOf(field),
-          Object.hasOwn(write.bind, field.path) ? write.bind[field.path] : expressionFor(field),
+          Object.hasOwn(write.bind, field.path) ? write.bind[field.path] : `args.${field.alias}`,
         ]),
     );
     const candidates = new Set(write.nouns.flatMap((noun) => readsByNoun.get(noun) ?? []));

@@ -14,10 +14,11 @@ const writing =
 const unclear = /^(generate_|research-|think$|load|convert_markdown|chroma_cqt|mfcc|playwright_assert)/;
 
 const withoutHints = ({ annotations: _hints, ...tool }) => tool;
-const proposeFor = (tools) => proposeMappings(vetMcpTools(tools.map(withoutHints)).definitions);
+const proposeFor = async (tools) => proposeMappings((await vetMcpTools(tools.map(withoutHints))).definitions);
 
 async function operationsOf(file: string, postsThatRead: RegExp) {
-  return proposeMappings((await importOpenApi(readCheckFile(file))).definitions).map((tool) => {
+  const { definitions } = await importOpenApi(readCheckFile(file));
+  return (await proposeMappings(definitions)).map((tool) => {
     const { method, path } = tool.definition.http;
     return { ...tool, writes: method !== "GET" && !postsThatRead.test(path) };
   });
@@ -28,11 +29,12 @@ export const labelledTools = {
   async "github-tools.json"() {
     const { tools } = JSON.parse(readCheckFile("github-tools.json"));
     const readOnly = new Set(tools.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name));
-    return proposeFor(tools).map((tool) => ({ ...tool, writes: !readOnly.has(tool.definition.name) }));
+    return (await proposeFor(tools)).map((tool) => ({ ...tool, writes: !readOnly.has(tool.definition.name) }));
   },
   async "mcp-servers.json"() {
-    return Object.values(JSON.parse(readCheckFile("mcp-servers.json")))
-      .flatMap(proposeFor)
+    const servers = Object.values(JSON.parse(readCheckFile("mcp-servers.json")));
+    return (await Promise.all(servers.map(proposeFor)))
+      .flat()
       .filter(({ definition }) => !unclear.test(definition.name))
       .map((tool) => ({ ...tool, writes: writing.test(tool.definition.name) }));
   },
