@@ -3,6 +3,7 @@ import { Client as OlderClient } from "@modelcontextprotocol/sdk/client/index.js
 import { StreamableHTTPClientTransport as OlderTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { createClient, forModel, isSuccess, type ModelAnswer } from "@onceward/client";
+import type { BankServer } from "@onceward/demo-bank";
 import { connect } from "nats";
 import { expect } from "vitest";
 import type { Stack } from "../harness/index.ts";
@@ -80,4 +81,17 @@ export function doorsOf(stack: Stack, nats: Awaited<ReturnType<typeof connectNat
     "mcp-2025": (visit: Visit) => throughMcp(stack, "older", visit),
     "mcp-2026": (visit: Visit) => throughMcp(stack, "modern", visit),
   };
+}
+
+export const refund = { order_id: "o_1", amount_minor: 500 };
+
+/** An organisation with a bank of its own, mapped through the API, which is quicker than starting the CLI. */
+export async function openBank(stack: Stack, server: BankServer, { org = `org-${crypto.randomUUID()}`, edit = (_config) => {} } = {}) {
+  const bank = server.another();
+  const config = bank.config(org);
+  edit(config);
+  await stack.api.applyConfig({ org, connections: config.connections });
+  await stack.api.discover({ org, name: "bank" });
+  await stack.api.applyConfig(config);
+  return { org, bank };
 }
