@@ -10,7 +10,7 @@ export const conversation = createClient({ url, key, org }).conversation({
 });
 
 export const model = process.env.MODEL ?? "scripted";
-export const maxTurns = 8;
+export const maxTurns = 20;
 export const question = process.argv[2] ?? "Please refund £5 of order o_1.";
 export const instructions =
   "You are a bank's support agent. Each tool result has a `state`, the `next` step you may take, and what you may " +

@@ -147,7 +147,7 @@ describe.concurrent("the edge", () => {
     expect(await statuses()).toEqual([401, 401]);
   });
 
-  test.each(["older", "modern"])("an %s MCP client that cannot ask gets a refusal without the token", async (era) => {
+  test.each(["older", "modern"])("the %s MCP client that cannot ask gets a refusal without the token", async (era) => {
     const door = await throughMcp(stack, era, { org, context: verified("c_1") });
     const answer = await door.call("unfreeze_card", { card_id: "card_1" });
     expect(answer).toMatchObject({ state: "not_attempted", next: "confirm" });
@@ -157,7 +157,12 @@ describe.concurrent("the edge", () => {
   test("an older MCP client's confirmation may arrive at another replica", async () => {
     const viaOther: typeof fetch = (url, init) =>
       fetch(String(init?.body).includes('"accept"') ? String(url).replace(stack.url, stack.edgeUrls[1]) : url, init);
-    const door = await throughMcp(stack, "older", { org, context: verified("c_2"), confirm: () => true, fetch: viaOther });
+    const door = await throughMcp(stack, "older", {
+      org,
+      context: verified("c_2"),
+      confirm: () => true,
+      fetch: viaOther,
+    });
     expect(await door.call("report_lost_card", { card_id: "card_3" })).toMatchObject({ state: "confirmed_success" });
   });
 
@@ -172,7 +177,9 @@ describe.concurrent("the edge", () => {
 
 test("G5: with the invoker gone, every door says that the outcome is not known", async () => {
   const { org } = await openBank(stack, server);
-  const doors = await Promise.all(Object.values(doorsOf(stack, nats)).map((open) => open({ org, context: verified("c_1") })));
+  const doors = await Promise.all(
+    Object.values(doorsOf(stack, nats)).map((open) => open({ org, context: verified("c_1"), timeoutMs: 200 })),
+  );
   await stack.process("invoker").stop();
 
   await expect(stack.api.call({ org, tool: "refund_order" })).rejects.toMatchObject({

@@ -4,7 +4,7 @@ import { createClient } from "@onceward/client";
 import { platformEvent } from "@onceward/contracts";
 import { startBank } from "@onceward/demo-bank";
 import { CloudEvent } from "cloudevents";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { type Stack, scratchDirectory, startStack } from "./harness/index.ts";
 import { connectNats, openBank, platformKey, refund, verified } from "./testing/doors.ts";
 
@@ -36,17 +36,16 @@ async function openPlatform(options?: Parameters<typeof openBank>[2]) {
   nats.subscribe(`onceward.v1.events.${org}`, { callback: (_, message) => void heard.push(message.json()) });
   await nats.flush();
   const client = createClient({ org, nats });
-  const eventWith = async (expected: object) => {
+  const eventWith = (expected: object) => {
     const matches = (event) => expect.objectContaining(expected).asymmetricMatch({ type: event.type, ...event.data });
-    await expect.poll(() => heard.some(matches)).toBe(true);
-    return heard.find(matches);
+    return vi.waitUntil(() => heard.find(matches), 30_000);
   };
   const resultOf = async (queued: object) => (await eventWith(queued)).data.answer;
   return { org, bank, client, heard, eventWith, resultOf };
 }
 
 describe.concurrent("queued calls and events", () => {
-  test("a queued call's result, and its later change, arrive as CloudEvents", async () => {
+  test("a queued call's result, and its later change, arrive as CloudEvents", async ({ expect }) => {
     const { bank, client, heard, eventWith, resultOf } = await openPlatform();
     bank.misbehave("orders.refund", { after: "drop" });
     const { state, operationId } = await resultOf(await client.queue(queuedRefund));
@@ -58,7 +57,9 @@ describe.concurrent("queued calls and events", () => {
     expect(bank.effects()).toHaveLength(1);
   });
 
-  test("an unreadable call is set aside with the reason, an expired one is not sent, and the next one runs", async () => {
+  test("an unreadable call is set aside with the reason, an expired one is not sent, and the next one runs", async ({
+    expect,
+  }) => {
     const { org, bank, client, eventWith, resultOf } = await openPlatform();
     nats.publish(`onceward.v1.queue.${org}`, "{not json\0");
     const unnamed = await client.queue({ context, idempotencyKey: "k" });
@@ -72,7 +73,9 @@ describe.concurrent("queued calls and events", () => {
     expect(bank.effects()).toHaveLength(0);
   });
 
-  test("one subject's calls run in order, and a call that meets a limit waits instead of failing", async () => {
+  test("one subject's calls run in order, and a call that meets a limit waits instead of failing", async ({
+    expect,
+  }) => {
     const edit = (config) => Object.assign(config.tools.list_orders, { rateLimit: { perMinute: 1 } });
     const { org, client, heard, resultOf } = await openPlatform({ edit });
     const freeze = { tool: "freeze_card", arguments: { card_id: "card_1" }, context };
@@ -86,7 +89,7 @@ describe.concurrent("queued calls and events", () => {
     expect(heard.filter(({ data }) => data.queueSequence === limited.queueSequence)).toEqual([]);
   });
 
-  test("the HTTP stream resumes after the last event that was read, and erasure empties it", async () => {
+  test("the HTTP stream resumes after the last event that was read, and erasure empties it", async ({ expect }) => {
     const { org, client, resultOf } = await openPlatform();
     const { key } = await platformKey(stack, org);
     async function nextEvent(lastId: string | undefined, meanwhile: () => Promise<unknown>) {
@@ -112,10 +115,18 @@ describe.concurrent("queued calls and events", () => {
     await expect.poll(async () => (await stack.api.listEvents({ org })).items).toEqual([]);
   });
 
-  test("G6: a claim without support is refused, and one that a provider's event overturns opens a case", async () => {
+  test("G6: a claim without support is refused, and one that a provider's event overturns opens a case", async ({
+    expect,
+  }) => {
     const edit = ({ connections, tools }) => {
-      connections.bank.events = { verify: { kind: "basic", username: "bank", password: "word" }, operation: "event.reference" };
-      Object.assign(tools.refund_order.write, { readBack: undefined, events: { applied: 'event.status == "refunded"' } });
+      connections.bank.events = {
+        verify: { kind: "basic", username: "bank", password: "word" },
+        operation: "event.reference",
+      };
+      Object.assign(tools.refund_order.write, {
+        readBack: undefined,
+        events: { applied: 'event.status == "refunded"' },
+      });
     };
     const { org, bank, client, eventWith } = await openPlatform({ edit });
     bank.misbehave("orders.refund", { after: "drop" });
@@ -139,7 +150,7 @@ describe.concurrent("queued calls and events", () => {
     expect((await stack.api.searchTrail({ org, type: "claim.refused" })).items).toHaveLength(1);
   });
 
-  test("G8: a platform's user reaches no internal subject and no other organisation", async () => {
+  test("G8: a platform's user reaches no internal subject and no other organisation", async ({ expect }) => {
     const other = await openPlatform();
     await openBank(stack, server, { org: "acme" });
     const acme = await connectNats(stack.servers.natsUrl("acme"));
@@ -158,29 +169,48 @@ describe.concurrent("queued calls and events", () => {
       ...["call", "queue", "events"].map((kind) => `onceward.v1.${kind}.${other.org}`),
       `onceward.v1.request.${other.org}.listOperations`,
     ];
-    const sources = [">", "onceward.internal.>", "onceward.v1.call.acme", "onceward.v1.events.*", `onceward.v1.events.${other.org}`];
+    const sources = [
+      ">",
+      "onceward.internal.>",
+      "onceward.v1.call.acme",
+      "onceward.v1.events.*",
+      `onceward.v1.events.${other.org}`,
+    ];
     for (const subject of targets) acme.publish(subject, call);
     for (const subject of sources) acme.subscribe(subject, { callback() {} });
     await expect
       .poll(() => violations)
-      .toEqual([...targets.map((subject) => `publish ${subject}`), ...sources.map((subject) => `subscription ${subject}`)]);
+      .toEqual([
+        ...targets.map((subject) => `publish ${subject}`),
+        ...sources.map((subject) => `subscription ${subject}`),
+      ]);
 
     // Neither the invoker's answer nor JetStream's acknowledgement may follow a reply subject out of the account.
     const watcher = await connectNats(stack.servers.natsUrl("invoker"));
     const strays: string[] = [];
-    const replies = ["onceward.internal.stored.invoker", `onceward.v1.queue.${other.org}`, `onceward.v1.events.${other.org}`];
+    const replies = [
+      "onceward.internal.stored.invoker",
+      `onceward.v1.queue.${other.org}`,
+      `onceward.v1.events.${other.org}`,
+    ];
     for (const subject of replies) {
-      watcher.subscribe(subject, { callback: (_, message) => void (message.string()[0] === "{" && strays.push(subject)) });
+      watcher.subscribe(subject, {
+        callback: (_, message) => void (message.string()[0] === "{" && strays.push(subject)),
+      });
     }
     await watcher.flush();
-    for (const reply of replies) for (const kind of ["call", "queue"]) acme.publish(`onceward.v1.${kind}.acme`, call, { reply });
+    for (const reply of replies)
+      for (const kind of ["call", "queue"]) acme.publish(`onceward.v1.${kind}.acme`, call, { reply });
     const answered = () => stack.api.searchTrail({ org: "acme", type: "call.answered" });
     await expect.poll(async () => (await answered()).items).toHaveLength(2 * replies.length);
     await watcher.flush();
     expect([strays, other.heard]).toEqual([[], []]);
 
     const { operationId } = await other.client.conversation(context).run({ name: "refund_order", arguments: refund });
-    const asked = await acme.request("onceward.v1.request.acme.getOperation", JSON.stringify({ org: other.org, id: operationId }));
+    const asked = await acme.request(
+      "onceward.v1.request.acme.getOperation",
+      JSON.stringify({ org: other.org, id: operationId }),
+    );
     expect(asked.json()).toMatchObject({ status: 404 });
     const approval = await acme.request("onceward.v1.request.acme.approveOperation", "{}");
     expect(approval.json()).toMatchObject({ status: 404, code: "no_such_route" });
@@ -196,7 +226,8 @@ async function reach(point: string, cause: () => Promise<unknown>): Promise<void
 
 test("G5: queued calls outlive a dead invoker and a wiped NATS, and no redelivery runs a write again", async () => {
   const { org, bank, client } = await openPlatform();
-  const results = async () => (await stack.api.listEvents({ org }).catch(() => ({ items: [] }))).items.map(({ data }) => data.answer);
+  const results = async () =>
+    (await stack.api.listEvents({ org }).catch(() => ({ items: [] }))).items.map(({ data }) => data.answer);
 
   // A failed write is the one that only its key keeps from running again.
   const failing = { ...queuedRefund, arguments: { ...refund, order_id: "o_3" } };

@@ -12,11 +12,11 @@ import {
   type WriteState,
 } from "@onceward/contracts";
 import { type ApiOptions, createApi } from "./api.ts";
-import { createNatsApi, type NatsConnection, type PlatformApi, type QueuedCall, queueCall } from "./nats.ts";
+import { createNatsApi, type NatsOptions, type PlatformApi, type QueuedCall, queueCall } from "./nats.ts";
 import { eachItem } from "./pages.ts";
 import { runToolCall, type ToolCall } from "./run-tool-call.ts";
 
-export type ClientOptions = { org: string } & (ApiOptions | { nats: NatsConnection });
+export type ClientOptions = { org: string } & (ApiOptions | NatsOptions);
 
 type Context = NonNullable<InputOf<"call">["context"]>;
 export type RunOptions = Pick<Context, "confirmation" | "repeatOf"> & { idempotencyKey?: string };
@@ -47,7 +47,7 @@ export type Client = {
 
 export function createClient(options: ClientOptions): Client {
   const org = parseInput(orgName, options.org);
-  const api: PlatformApi = "nats" in options ? createNatsApi(options.nats) : createApi(options);
+  const api: PlatformApi = "nats" in options ? createNatsApi(options) : createApi(options);
   return {
     api,
     conversation: (context) => openConversation(api, org, context),
@@ -62,7 +62,7 @@ export function createClient(options: ClientOptions): Client {
     },
     async queue(call) {
       if (!("nats" in options)) throw new TypeError("Queued calls go over NATS: pass `nats` to createClient");
-      return { queueSequence: await queueCall(options.nats, org, call) };
+      return { queueSequence: await queueCall(options, org, call) };
     },
   };
 }

@@ -2,7 +2,7 @@ export type { Answer, Claim, ModelAnswer, OperationSummary, PlatformEvent, Recei
 export { forModel, isSuccess, Problem } from "@onceward/contracts";
 export { type Api, type ApiOptions, createApi } from "./api.ts";
 export { type Client, type ClientOptions, type Conversation, createClient, type RunOptions } from "./client.ts";
-export type { NatsConnection, QueuedCall } from "./nats.ts";
+export type { NatsConnection, NatsOptions, QueuedCall } from "./nats.ts";
 export { eachItem } from "./pages.ts";
 export type { ToolCall } from "./run-tool-call.ts";
 export { toolResult } from "./tool-result.ts";

@@ -1,6 +1,4 @@
 import {
-  type Endpoint,
-  endpoints,
   type InputOf,
   type natsCall,
   natsRequests,
@@ -22,13 +20,17 @@ export type PlatformApi = Pick<Api, "call" | (typeof natsRequests)[number]>;
 
 export type QueuedCall = z.input<typeof natsCall>;
 
-const defaultTimeoutMs = 15_000;
-// Onceward gives up first, so that no call starts after its caller has stopped waiting.
-const graceMs = 5000;
+export type NatsOptions = {
+  nats: NatsConnection;
+  /** How long to wait for a reply; 30 s unless given. NATS does not report that no invoker is listening. */
+  timeoutMs?: number;
+};
+
+const defaultTimeoutMs = 30_000;
 
 async function request(nats: NatsConnection, subject: string, message: object, timeoutMs: number): Promise<unknown> {
   const reply = await nats
-    .request(subject, new TextEncoder().encode(JSON.stringify(message)), { timeout: timeoutMs + graceMs })
+    .request(subject, new TextEncoder().encode(JSON.stringify(message)), { timeout: timeoutMs })
     .catch((error: Error) => {
       throw new Problem(503, "unreachable", `No answer on ${subject} (${error.message}).`);
     });
@@ -38,26 +40,29 @@ async function request(nats: NatsConnection, subject: string, message: object, t
   return value;
 }
 
-export function createNatsApi(nats: NatsConnection): PlatformApi {
+export function createNatsApi({ nats, timeoutMs = defaultTimeoutMs }: NatsOptions): PlatformApi {
   function call({ org, ...given }: InputOf<"call">) {
-    const { timeoutMs } = endpoints.call;
+    // No call starts after its caller has stopped waiting.
     const expiresAt = new Date(Date.now() + timeoutMs).toISOString();
     return request(nats, platformSubjects.call(org), { ...given, expiresAt }, timeoutMs).catch((error) => {
       throw error instanceof Problem ? outcomeNotKnown(error) : error;
     });
   }
   const others = natsRequests.map((name) => {
-    const { timeoutMs = defaultTimeoutMs }: Endpoint = endpoints[name];
-    const ask = ({ org, ...input }: { org: string }) =>
-      request(nats, platformSubjects.request(org, name), input, timeoutMs);
+    const ask = ({ org, ...input }: { org: string; wait?: number | string }) =>
+      request(nats, platformSubjects.request(org, name), input, timeoutMs + Number(input.wait ?? 0) * 1000);
     return [name, ask];
   });
   return { call, ...Object.fromEntries(others) };
 }
 
 /** Resolves once JetStream holds the call, with the `queueSequence` that its result will carry. */
-export async function queueCall(nats: NatsConnection, org: string, call: QueuedCall): Promise<number> {
-  const acknowledgement = await request(nats, platformSubjects.queuedCall(org), call, defaultTimeoutMs);
+export async function queueCall(
+  { nats, timeoutMs = defaultTimeoutMs }: NatsOptions,
+  org: string,
+  call: QueuedCall,
+): Promise<number> {
+  const acknowledgement = await request(nats, platformSubjects.queuedCall(org), call, timeoutMs);
   const { seq, error } = acknowledgement as { seq: number; error?: { description: string } };
   if (error) throw new Problem(503, "not_queued", `JetStream refused the call: ${error.description}`);
   return seq;

@@ -10,7 +10,7 @@ import type { Stack } from "../harness/index.ts";
 
 /** The user's reply to a confirmation, given its summary. Left out for a client that cannot ask. */
 type Confirm = (summary: string) => boolean;
-type Visit = { org: string; context: object; confirm?: Confirm; fetch?: typeof fetch };
+type Visit = { org: string; context: object; confirm?: Confirm; fetch?: typeof fetch; timeoutMs?: number };
 
 /** What a model sees through one door. */
 export type Door = { tools(): Promise<string[]>; call(name: string, input?: object): Promise<ModelAnswer> };
@@ -77,7 +77,7 @@ export function doorsOf(stack: Stack, nats: Awaited<ReturnType<typeof connectNat
   return {
     http: async (visit: Visit) =>
       throughClient({ org: visit.org, url: stack.url, key: (await platformKey(stack, visit.org)).key }, visit),
-    nats: async (visit: Visit) => throughClient({ org: visit.org, nats }, visit),
+    nats: async (visit: Visit) => throughClient({ org: visit.org, nats, timeoutMs: visit.timeoutMs }, visit),
     "mcp-2025": (visit: Visit) => throughMcp(stack, "older", visit),
     "mcp-2026": (visit: Visit) => throughMcp(stack, "modern", visit),
   };
@@ -86,7 +86,11 @@ export function doorsOf(stack: Stack, nats: Awaited<ReturnType<typeof connectNat
 export const refund = { order_id: "o_1", amount_minor: 500 };
 
 /** An organisation with a bank of its own, mapped through the API, which is quicker than starting the CLI. */
-export async function openBank(stack: Stack, server: BankServer, { org = `org-${crypto.randomUUID()}`, edit = (_config) => {} } = {}) {
+export async function openBank(
+  stack: Stack,
+  server: BankServer,
+  { org = `org-${crypto.randomUUID()}`, edit = (_config) => {} } = {},
+) {
   const bank = server.another();
   const config = bank.config(org);
   edit(config);

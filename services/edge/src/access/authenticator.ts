@@ -1,4 +1,4 @@
-import { type Principal, Problem } from "@onceward/contracts";
+import { internalSubjects, type Principal, Problem } from "@onceward/contracts";
 import type { Bus } from "@onceward/runtime";
 import type { FastifyRequest } from "fastify";
 import { LRUCache } from "lru-cache";
@@ -9,6 +9,7 @@ export type Authenticator = ReturnType<typeof createAuthenticator>;
 
 const bearer = /^Bearer +(\S+)$/i;
 const rememberMs = 2000;
+const forgetSubject = `${internalSubjects.inboxPrefix("edge")}.forget`;
 
 function bearerOf(request: FastifyRequest): string {
   const credential = bearer.exec(request.headers.authorization ?? "")?.[1];
@@ -26,7 +27,16 @@ export function createAuthenticator(bus: Bus, cookieOf: CookieCredential) {
     ignoreFetchAbort: true,
   });
 
+  bus.subscribe(forgetSubject, async () => recent.clear());
+
   return {
+    /** A decision checks the key behind a session but not the session itself, so every replica must hear of its end. */
+    async forgetRecent(): Promise<void> {
+      recent.clear();
+      bus.publish(forgetSubject, new Uint8Array());
+      await bus.flush();
+    },
+
     /** Whom the request's credential stands for at this moment. */
     now(request: FastifyRequest): Promise<Principal> {
       const cookie = request.headers.authorization === undefined ? cookieOf(request) : undefined;

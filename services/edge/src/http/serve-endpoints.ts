@@ -58,7 +58,10 @@ export function serveEndpoints(server: FastifyInstance, { bus }: ServiceContext,
         const input = withPathParameters(given, request.params) as never;
         reply.headers(apiHeaders);
         const { actor } = request;
-        return name === "call" ? forwardCall(bus, input, actor) : bus.request(name, input, { actor });
+        if (name === "call") return forwardCall(bus, input, actor);
+        const output = await bus.request(name, input, { actor });
+        if (name === "endSession") await authenticator.forgetRecent();
+        return output;
       },
     });
   }
