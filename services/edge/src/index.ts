@@ -5,7 +5,7 @@ import { serveEndpoints } from "./http/serve-endpoints.ts";
 import { serveEventStream } from "./http/serve-event-stream.ts";
 import { serveHealth } from "./http/serve-health.ts";
 import { serveHooks } from "./http/serve-hooks.ts";
-import { createServer } from "./http/server.ts";
+import { closeServer, createServer } from "./http/server.ts";
 import { serveMcp } from "./mcp/serve-mcp.ts";
 import { servePages } from "./pages/serve-pages.ts";
 import { serveSignIn } from "./sign-in/serve-sign-in.ts";
@@ -30,7 +30,7 @@ export const edge: Service = {
     serveMcp(server, context, authenticator, site);
     server.register(servePages);
 
-    context.onStop(() => server.close());
+    context.onStop(() => closeServer(server));
     await server.listen({ host, port });
   },
 };

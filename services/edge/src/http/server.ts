@@ -25,6 +25,12 @@ export function createServer({ bus }: ServiceContext): FastifyInstance {
   return server;
 }
 
+/** Waits for the requests under way, but not for their connections, which would stay alive for over a minute. */
+export async function closeServer(server: FastifyInstance): Promise<void> {
+  const sweep = setInterval(() => server.server.closeIdleConnections(), 100);
+  await server.close().finally(() => clearInterval(sweep));
+}
+
 function fromFastify({ code, statusCode, message }: FastifyError, request: FastifyRequest): Problem | undefined {
   if (statusCode === undefined || statusCode >= 500) return undefined;
   if (code !== "FST_ERR_CTP_BODY_TOO_LARGE") return new Problem(statusCode, "bad_request", message);
