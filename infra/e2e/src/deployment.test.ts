@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { internalSubjects, platformSubjects, serviceNames } from "@onceward/contracts";
@@ -7,6 +7,7 @@ import { findProgram } from "@onceward/stack";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { cleanEnv, findTool, freePort, runCommand, scratchDirectory } from "./harness/index.ts";
 import { connectNats, customerCall, gate, refund } from "./testing/calls.ts";
+import { type Certificate, selfSigned } from "./testing/certificate.ts";
 import { compose, composeFile, composeNatively, type NativeCompose } from "./testing/compose.ts";
 
 const banks = await startBank();
@@ -90,7 +91,7 @@ describe("the compose file's commands, users and settings, run natively", { time
 
   test.for([
     ["policy", { ONCEWARD_NATS_URL: "localhost:4222" }, /ONCEWARD_NATS_URL: Expected nats:/],
-    ["policy", { ONCEWARD_OPERATOR_KEY_FILE: "/no/such/file" }, /\/no\/such\/file/],
+    ["policy", { ONCEWARD_OPERATOR_KEY_FILE: "/no/such/file" }, /ONCEWARD_OPERATOR_KEY_FILE/],
     ["invoker", { ONCEWARD_MASTER_KEY_FILE: "/no/such/file" }, /\/no\/such\/file/],
     ["invoker", { ONCEWARD_ALLOW_EGRESS: "no-port" }, /ONCEWARD_ALLOW_EGRESS/],
     ["invoker", { ONCEWARD_REDIS_URL: "localhost" }, /ONCEWARD_REDIS_URL/],
@@ -102,13 +103,10 @@ describe("the compose file's commands, users and settings, run natively", { time
     expect(replica.output()).not.toMatch(/^\s+at /m);
   });
 
-  test.for([
-    ["invoker", "ONCEWARD_NATS_URL"],
-    ["invoker", "ONCEWARD_POSTGRES_URL"],
-    ["invoker", "ONCEWARD_REDIS_URL"],
-  ] as const)("%s names %s when its password is wrong, and does not print it", async ([service, setting]) => {
-    const url = Object.assign(new URL(settingsOf(service)[setting]), { password: "mistyped-password" });
-    const replica = await deployment.run(service, { [setting]: url.href });
+  test.for(["NATS", "POSTGRES", "REDIS"])("a wrong %s password is named, but not printed", async (server) => {
+    const setting = `ONCEWARD_${server}_URL`;
+    const url = Object.assign(new URL(settingsOf("invoker")[setting]), { password: "mistyped-password" });
+    const replica = await deployment.run("invoker", { [setting]: url.href });
     await expect(replica.ready()).rejects.toThrow(setting);
     expect(replica.output()).not.toContain("mistyped-password");
   });
@@ -169,16 +167,14 @@ describe("the compose file's commands, users and settings, run natively", { time
   });
 });
 
-test("all three servers are reached over TLS, and an unknown certificate is refused", { timeout: 180_000 }, async ({
-  onTestFinished,
-}) => {
-  const folder = scratchDirectory();
-  const tls = { certFile: join(folder, "server.crt"), keyFile: join(folder, "server.key") };
-  await runCommand("openssl", [
-    ..."req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost -addext subjectAltName=DNS:localhost".split(" "),
-    ...["-out", tls.certFile, "-keyout", tls.keyFile],
-  ]);
-  const deployment = await composeNatively({ variables, tls });
+test("all three servers are reached over TLS, and each certificate is verified", async ({ onTestFinished }) => {
+  const tls = { nats: await selfSigned(), postgres: await selfSigned(), redis: await selfSigned() };
+  function trusting(certificates: Certificate[]) {
+    const file = join(scratchDirectory(), "authorities.pem");
+    writeFileSync(file, certificates.map(({ certFile }) => readFileSync(certFile, "utf8")).join(""));
+    return { NODE_EXTRA_CA_CERTS: file };
+  }
+  const deployment = await composeNatively({ variables, tls, env: trusting(Object.values(tls)) });
   onTestFinished(deployment.down);
   await deployment.up();
   await addBank(deployment, "tls");
@@ -187,10 +183,8 @@ test("all three servers are reached over TLS, and an unknown certificate is refu
   const used = "select distinct ssl from pg_stat_ssl join pg_stat_activity using (pid) where usename like 'onceward%'";
   expect(await deployment.sql(used)).toEqual([{ ssl: true }]);
 
-  const settings = parseEnv(deployment.read("invoker", "/secrets/settings.env"));
-  for (const setting of ["ONCEWARD_NATS_URL", "ONCEWARD_POSTGRES_URL", "ONCEWARD_REDIS_URL"]) {
-    // The same server, under a name that its certificate does not hold.
-    const replica = await deployment.run("invoker", { [setting]: settings[setting].replace("localhost", "127.0.0.1") });
-    await expect(replica.ready(), setting).rejects.toThrow(new RegExp(`${setting}.*cert`));
+  for (const [server, untrusted] of Object.entries(tls)) {
+    const replica = await deployment.run("invoker", trusting(Object.values(tls).filter((each) => each !== untrusted)));
+    await expect(replica.ready(), server).rejects.toThrow(new RegExp(`ONCEWARD_${server}_URL.*certificate`, "i"));
   }
-});
+}, 180_000);

@@ -1,4 +1,7 @@
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { join } from "node:path";
+import { repositoryRoot } from "@onceward/build";
 import { eachItem } from "@onceward/client";
 import { type Answer, platformSubjects } from "@onceward/contracts";
 import { privateMarker, startBank } from "@onceward/demo-bank";
@@ -161,6 +164,51 @@ describe.for(["in one process", "split"])("%s", (layout) => {
       expect(await call(org, "add", { a: 2, b: 3 })).toMatchObject({ data: { text: "The sum of 2 and 3 is 5." } });
       expect((await call(org, "weather", { location: "Chicago" })).data).toEqual({ temperature: expect.any(Number) });
     });
+  });
+
+  test("the README's configuration works as it is printed", async ({ expect }) => {
+    const bank = banks.another();
+    const [, example] = /```yaml\n(.*?)```/s.exec(readFileSync(join(repositoryRoot, "README.md"), "utf8"));
+    await stack.apply(example.replace("https://mcp.acme.example/mcp", bank.url), { ACME_TOKEN: bank.token });
+    const { data } = await stack.api.call({ org: "acme", ...customerCall("list_orders", {}, "c_2") });
+    expect(data).toEqual({ orders: [{ reference: "ORD-4", state: "delivered" }] });
+  });
+
+  test("every tool in the demo bank's configuration does its job", async ({ expect }) => {
+    const org = "showcase";
+    const bank = banks.another();
+    await stack.apply(bank.config(org));
+    async function confirmed(...what: Parameters<typeof customerCall>) {
+      const { context, ...call } = customerCall(...what);
+      const answer = await stack.api.call({ org, ...call, context });
+      const confirmation = answer.confirmation?.token;
+      return confirmation ? stack.api.call({ org, ...call, context: { ...context, confirmation } }) : answer;
+    }
+    const done = { state: "confirmed_success" };
+
+    const stranger = { org, context: { conversationId: "first" } };
+    const found = await stack.api.call({ ...stranger, tool: "find_account", arguments: { email: "one@example.com" } });
+    expect(found.data).toEqual({ customers: [{ customer_id: "c_1" }] });
+    expect(
+      await stack.api.call({ ...stranger, tool: "transfer_to_person", arguments: { summary: "Help" } }),
+    ).toMatchObject(done);
+    expect(await confirmed("list_transactions")).toMatchObject({ state: "ok" });
+    for (const tool of ["freeze_card", "unfreeze_card", "report_lost_card"]) {
+      expect(await confirmed(tool, { card_id: "card_1" }), tool).toMatchObject(done);
+    }
+
+    const refundOf = (amount_minor: number) => confirmed("refund_order", { order_id: "o_2", amount_minor });
+    expect([await refundOf(20_000), await refundOf(19_000)]).toMatchObject([done, done]);
+    expect(await refundOf(18_000)).toMatchObject({ state: "not_attempted", say: expect.stringContaining("£500") });
+
+    const dispute = await confirmed("open_dispute", { transaction_id: "t_2", reason: "not_recognised" });
+    expect(await stack.api.approveOperation({ org, id: dispute.operationId })).toMatchObject(done);
+
+    bank.misbehave("cards.replace", { before: { refuse: "There is no address" } });
+    const lost = await confirmed("report_lost_card", { card_id: "card_2" });
+    expect(lost.state).toBe("partial");
+    expect(await stack.api.compensateOperation({ org, id: lost.operationId, reason: "Found" })).toMatchObject(done);
+    expect(bank.records.cards.map(({ status }) => status)).toEqual(["cancelled", "active", "active", "active"]);
   });
 
   test("a bad configuration names its file, line and cause, and changes nothing", async ({ expect }) => {

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { homedir, userInfo } from "node:os";
@@ -9,6 +10,7 @@ import type { Server, ServerName, ServerPlan } from "./server.ts";
 
 const images = { nats: "nats:2.12-alpine", postgres: "postgres:18-alpine", redis: "redis:8-alpine" };
 
+const host = "127.0.0.1";
 const ports = { nats: 4222, postgres: 5432, redis: 6379 };
 
 // The Postgres image starts a temporary server first. The real one is process 1.
@@ -40,6 +42,8 @@ export async function dockerAnswers(env: Env): Promise<boolean> {
     join(homedir(), ".docker/run/docker.sock"),
     join(env.XDG_RUNTIME_DIR ?? "/run", "docker.sock"),
   ];
+  // An engine on another machine could not mount the data directory.
+  if (env.DOCKER_HOST && !env.DOCKER_HOST.startsWith("unix:")) return false;
   // Loading testcontainers takes about a second, which a machine without any engine need not spend.
   if (!env.DOCKER_HOST && !sockets.some(existsSync)) return false;
   const { getContainerRuntimeClient } = await import("testcontainers");
@@ -54,15 +58,30 @@ export function containerServer(name: ServerName, plan: ServerPlan): Server {
   let started: StartedTestContainer | undefined;
 
   async function start(): Promise<void> {
-    const { GenericContainer, Wait } = await import("testcontainers");
+    if (started) return;
+    const { GenericContainer, getContainerRuntimeClient, Wait } = await import("testcontainers");
+    // After kill -9 the previous container may still run, and two servers must never share one folder.
+    const containerName = `onceward-${name}-${createHash("sha256").update(dataDirectory).digest("hex").slice(0, 12)}`;
+    const previous = (await getContainerRuntimeClient()).container.getById(containerName);
+    await previous.remove({ force: true }).catch((error) => {
+      if (error.statusCode !== 404) throw error;
+    });
+
+    // The library has no option for this, and would publish the port on every interface.
+    class LoopbackContainer extends GenericContainer {
+      protected override async beforeContainerCreated(): Promise<void> {
+        this.hostConfig.PortBindings = { [`${ports[name]}/tcp`]: [{ HostIp: host, HostPort: String(plan.port) }] };
+      }
+    }
     const { uid, gid } = userInfo();
     await mkdir(dataDirectory, { recursive: true });
-    const container = new GenericContainer(images[name])
+    const container = new LoopbackContainer(images[name])
+      .withName(containerName)
       .withUser(`${uid}:${gid}`)
       .withBindMounts([{ source: dataDirectory, target: "/data" }])
       .withExposedPorts({ container: ports[name], host: plan.port })
       .withWaitStrategy(Wait.forLogMessage(readyLines[name]));
-    started ??= await configure[name](container, plan).start();
+    started = await configure[name](container, plan).start();
   }
 
   async function stop({ abruptly = false } = {}): Promise<void> {
@@ -76,5 +95,5 @@ export function containerServer(name: ServerName, plan: ServerPlan): Server {
     await start();
   }
 
-  return { host: "127.0.0.1", port: plan.port, start, stop, wipe };
+  return { host, port: plan.port, start, stop, wipe };
 }

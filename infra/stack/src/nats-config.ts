@@ -40,7 +40,7 @@ function requestGrants(service: ServiceName): Grants {
 }
 
 function eventGrants(service: ServiceName): Grants {
-  if (service === "edge") return { publish: [], subscribe: [internalSubjects.events("policy", "changes")] };
+  if (service === "edge") return { publish: [], subscribe: [] };
   return {
     publish: [internalSubjects.events(service, "*"), ...streamApi(eventStream)],
     subscribe: [internalSubjects.stored(service), internalSubjects.events("*", "changes")],

@@ -5,12 +5,13 @@ import { repositoryRoot } from "@onceward/build";
 import { createApi } from "@onceward/client";
 import { type ServiceName, serviceNames } from "@onceward/contracts";
 import type { Env } from "@onceward/runtime";
-import { findProgram, nativePostgres, type Program, startProgram } from "@onceward/stack";
+import { findProgram, nativePostgres, type Program, type ServerName, startProgram } from "@onceward/stack";
 import pg from "pg";
 import { parse } from "yaml";
 import { cleanEnv, freePort, runCommand, scratchDirectory, testBundle } from "../harness/index.ts";
+import type { Certificate } from "./certificate.ts";
 
-type Certificate = { certFile: string; keyFile: string };
+type Options = { variables: Env; tls?: Record<ServerName, Certificate>; env?: Env };
 
 export const composeFile = join(repositoryRoot, "docker-compose.yml");
 export const compose = parse(readFileSync(composeFile, "utf8"), { merge: true });
@@ -21,7 +22,7 @@ export type NativeCompose = Awaited<ReturnType<typeof composeNatively>>;
  * Runs what docker-compose.yml says without an engine. Each volume becomes a folder and each container a process with
  * the file's own command and environment; only addresses differ. Postgres is set up as its image would do it.
  */
-export async function composeNatively({ variables = {}, tls }: { variables?: Env; tls?: Certificate }) {
+export async function composeNatively({ variables, tls, env }: Options) {
   const bundle = await testBundle();
   const root = scratchDirectory();
   const programs = new Set<Program>();
@@ -47,8 +48,8 @@ export async function composeNatively({ variables = {}, tls }: { variables?: Env
     return { ...cleanEnv, ...Object.fromEntries(entries) };
   }
 
-  function launch(command: string, args: string[], env?: Env): Program {
-    const program = startProgram(command, args, { env, cwd: root, orphanSignal: "KILL" });
+  function launch(command: string, args: string[], settings?: Env): Program {
+    const program = startProgram(command, args, { env: settings, cwd: root, orphanSignal: "KILL" });
     programs.add(program);
     return program;
   }
@@ -83,8 +84,8 @@ export async function composeNatively({ variables = {}, tls }: { variables?: Env
     if (!tls) return;
     const { uid, gid } = await stat(directory);
     for (const [from, name] of [
-      [tls.certFile, "server.crt"],
-      [tls.keyFile, "server.key"],
+      [tls.postgres.certFile, "server.crt"],
+      [tls.postgres.keyFile, "server.key"],
     ]) {
       await copyFile(from, join(directory, "data", name));
       await chown(join(directory, "data", name), uid, gid);
@@ -94,28 +95,16 @@ export async function composeNatively({ variables = {}, tls }: { variables?: Env
     await postgres.start();
   }
 
-  const natsTls = tls ? ["--tls", "--tlscert", tls.certFile, "--tlskey", tls.keyFile] : [];
-  const redisPort = tls
-    ? [
-        "--port",
-        0,
-        "--tls-port",
-        ports.redis,
-        "--tls-auth-clients",
-        "no",
-        "--tls-cert-file",
-        tls.certFile,
-        "--tls-key-file",
-        tls.keyFile,
-      ]
-    : ["--port", ports.redis];
+  const natsFlags = ["--addr", "127.0.0.1", "--port", ports.nats, "--http_port", await freePort()];
+  const redisFlags = ["--bind", "127.0.0.1", "--port", tls ? 0 : ports.redis];
+  if (tls) {
+    natsFlags.push("--tls", "--tlscert", tls.nats.certFile, "--tlskey", tls.nats.keyFile);
+    redisFlags.push("--tls-port", ports.redis, "--tls-auth-clients", "no");
+    redisFlags.push("--tls-cert-file", tls.redis.certFile, "--tls-key-file", tls.redis.keyFile);
+  }
   await Promise.all([
-    startServer(
-      "nats",
-      ["--addr", "127.0.0.1", "--port", ports.nats, "--http_port", await freePort(), ...natsTls],
-      /Server is ready/,
-    ),
-    startServer("redis", ["--bind", "127.0.0.1", ...redisPort], /Ready to accept/),
+    startServer("nats", natsFlags, /Server is ready/),
+    startServer("redis", redisFlags, /Ready to accept/),
     createPostgres(),
   ]);
 
@@ -124,7 +113,8 @@ export async function composeNatively({ variables = {}, tls }: { variables?: Env
     const healthPort = String(await freePort());
     const program = launch(process.execPath, [bundle, ...commandOf(service)], {
       ...environmentOf(service),
-      ...{ ONCEWARD_PORT: String(ports.edge), ONCEWARD_HEALTH_PORT: healthPort, NODE_EXTRA_CA_CERTS: tls?.certFile },
+      ...{ ONCEWARD_PORT: String(ports.edge), ONCEWARD_HEALTH_PORT: healthPort },
+      ...env,
       ...extraEnv,
     });
     const healthUrl = new URL(compose.services[service].healthcheck.test.at(-1));
