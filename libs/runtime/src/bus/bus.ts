@@ -4,7 +4,7 @@ import type { Log } from "../log.ts";
 import { connectNats } from "./connect.ts";
 import { openRequester } from "./requester.ts";
 import { type Handlers, type Message, openResponder } from "./responder.ts";
-import { type ConsumerSpec, consume, type Delivery, ensureStream, type StreamSpec } from "./streams.ts";
+import { type ConsumerSpec, consume, consumerProgress, type Delivery, ensureStream, type StreamSpec } from "./streams.ts";
 
 export type Bus = Awaited<ReturnType<typeof openBus>>;
 
@@ -75,6 +75,8 @@ export async function openBus(url: string, service: ServiceName, log: Log) {
     },
 
     ensureStream: (spec: StreamSpec) => ensureStream(nats, spec),
+
+    consumerProgress: (stream: string, name: string) => consumerProgress(nats, stream, name),
 
     consume(spec: ConsumerSpec, handle: (delivery: Delivery) => Promise<void>): Promise<void> {
       const onReconnect = (listener: () => void) => void reconnectListeners.push(listener);

@@ -59,6 +59,15 @@ async function openConsumer(nats: NatsConnection, spec: ConsumerSpec): Promise<C
   return consumer.consume({ max_messages: spec.maxInFlight, expires: 5000, abort_on_missing_resource: true });
 }
 
+/** How far a durable consumer has acknowledged everything, and the last message that awaits it. */
+export async function consumerProgress(nats: NatsConnection, stream: string, name: string) {
+  const manager = await nats.jetstreamManager({ checkAPI: false, timeout: 1000 });
+  const { delivered, ack_floor, num_pending, num_ack_pending } = await manager.consumers.info(stream, name);
+  // Exact only for a consumer that takes every subject of its stream.
+  const last = delivered.stream_seq + num_pending;
+  return { last, acknowledged: num_pending + num_ack_pending === 0 ? last : ack_floor.stream_seq };
+}
+
 type Consuming = { nats: NatsConnection; log: Log; stopped: AbortSignal; onReconnect(listener: () => void): void };
 
 /**
