@@ -33,7 +33,7 @@ const rowEntry = z.object({
 export type RowEntry = z.infer<typeof rowEntry>;
 
 /** Rows that retention removed, and the hashes on either side of them. */
-const gap = z.object({
+export const trailGap = z.object({
   kind: z.literal("gap"),
   org: z.string(),
   first: z.int(),
@@ -43,13 +43,13 @@ const gap = z.object({
   newestAt: timestamp.describe("The time of the newest row that was removed"),
   signature: z.string(),
 });
-export type Gap = z.infer<typeof gap>;
+export type Gap = z.infer<typeof trailGap>;
 
 /** One line of an export. */
 export const trailEntry = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("header"), format: z.literal(trailFormat), org: z.string() }),
   rowEntry,
-  gap,
+  trailGap,
   checkpoint,
   trailEnd,
 ]);

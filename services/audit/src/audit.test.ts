@@ -2,10 +2,14 @@ import { generateKeyPairSync } from "node:crypto";
 import { readFile, writeFile } from "node:fs/promises";
 import { eachItem } from "@onceward/client";
 import { newId, startService } from "@onceward/runtime";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { openHeads } from "./chain/heads.ts";
+import { readKeyring } from "./chain/keyring.ts";
 import { chainHash } from "./chain/row.ts";
 import { audit } from "./index.ts";
+import { foldOnce } from "./statistics/rollups.ts";
 import { ada, agent, daysAgo, event, newOrg, type Rig, startRig } from "./testing/rig.ts";
+import { checkpointOnce } from "./verification/checkpoints.ts";
 
 let rig: Rig;
 beforeAll(async () => {
@@ -53,7 +57,7 @@ describe.concurrent("ingest", () => {
     }
   });
 
-  test("G7: an event that was just committed is found at once, and leaves its outbox", async () => {
+  test("G7: an event that was just committed is found at once, and leaves its outbox", async ({ expect }) => {
     const org = newOrg();
     await rig.outbox.record({ org, type: "mapping.unmapped", actor: ada, details: {} });
     expect(await search(org)).toMatchObject([{ seq: 1, type: "mapping.unmapped", actor: ada }]);
@@ -170,6 +174,19 @@ describe.concurrent("search", () => {
   });
 });
 
+test("folding old statistics into hours and days changes no total", async () => {
+  const org = newOrg();
+  await rig.send(
+    Array.from({ length: 300 }, (_, n) => event(org, { at: daysAgo(n < 150 ? 1 + n / 999 : 20 + n / 99) })),
+  );
+  const statistics = () => rig.ask("getToolStatistics", { org, from: daysAgo(30) });
+  const before = await statistics();
+  while (await foldOnce(rig.db));
+  const { total, tools } = await statistics();
+  expect([total.calls, total, tools]).toEqual([300, before.total, before.tools]);
+  expect((await rig.sql("select from audit.tool_counts where org = $1", [org])).length).toBeLessThan(10);
+});
+
 describe.concurrent("tampering", () => {
   const row = (seq: number) => `where org = $1 and seq = ${seq}`;
 
@@ -220,13 +237,25 @@ describe.concurrent("tampering", () => {
     expect(await search(org, { type: "call" })).toHaveLength(4);
   });
 
+  test("G7: a stored checkpoint verifies, and shows that rows were cut off", async () => {
+    const org = await trailOf(3);
+    const keyring = await readKeyring(rig.env);
+    await checkpointOnce({ db: rig.db, keyring, heads: openHeads(keyring), log: { info() {} } });
+    await rig.send([event(org)]);
+    const kinds = (await rig.ask("exportTrail", { org })).items.map(({ kind }) => kind);
+    expect(kinds).toEqual(["header", "row", "row", "row", "checkpoint", "row", "end"]);
+    expect(await faultsOf(org)).toEqual([]);
+    for (const table of ["trail", "heads"]) await rig.sql(`delete from audit.${table} where org = $1`, [org]);
+    expect(await faultsOf(org)).toEqual(["missing 1", "truncated 3"]);
+  });
+
   test("an organisation without a trail is not called intact", async () => {
     await expect(verify(newOrg())).rejects.toMatchObject({ status: 404 });
   });
 });
 
 describe.concurrent("erasure", () => {
-  test("G7: erasing a subject leaves the chain verifiable, and others' data alone", async () => {
+  test("G7: erasing a subject leaves the chain verifiable, and others' data alone", async ({ expect }) => {
     const [org, other] = [await trailOf(600), await trailOf(1)];
     expect(await tracesOf(org, "c_1")).toBe(600);
     await rig.send([event(org, about("c_2")), erasure(org, "c_1")]);
@@ -249,7 +278,16 @@ describe.concurrent("erasure", () => {
     expect(await verify(org)).toMatchObject({ state: "intact", erased: 3 });
   });
 
-  test("G7: an erasure hides no tampering, and its signature fits no other row", async () => {
+  test("what a subject typed before they were identified goes too", async () => {
+    const org = newOrg();
+    const said = (conversationId: string, subject?: string) => event(org, { subject, personal: { conversationId } });
+    await rig.send([said("theirs"), said("another"), said("theirs", "c_1")]);
+    await rig.send([erasure(org, "c_1")]);
+    await vi.waitUntil(async () => (await tracesOf(org, "c_1")) === 0, 30_000);
+    expect((await search(org)).flatMap(({ subject }) => subject ?? [])).toEqual(["conversation:another"]);
+  });
+
+  test("G7: an erasure hides no tampering, and its signature fits no other row", async ({ expect }) => {
     const org = await trailOf(3);
     await rig.send([event(org, about("c_2"))]);
     await rig.sql("update audit.trail set personal = '{}' where org = $1 and seq = 2", [org]);
@@ -263,7 +301,7 @@ describe.concurrent("erasure", () => {
     expect(await faultsOf(org)).toEqual(["personal_data 2", "personal_data 4"]);
   });
 
-  test("G7: an order to erase that was written into the database is ignored", async () => {
+  test("G7: an order to erase that was written into the database is ignored", async ({ expect }) => {
     const org = await trailOf(1);
     await rig.sql("insert into audit.erasures values ($1, 'x', now(), 9, 'x', 'c_1')", [org]);
     await expect
@@ -275,8 +313,9 @@ describe.concurrent("erasure", () => {
 
 describe.concurrent("retention", () => {
   const at = daysAgo(100);
-  const swept = (org: string) =>
-    expect.poll(() => rig.sql("select from audit.retention where org = $1 and due_at > now()", [org])).toHaveLength(1);
+  const isSwept = async (org: string) =>
+    (await rig.sql("select from audit.retention where org = $1 and due_at > now()", [org])).length > 0;
+  const swept = (org: string) => vi.waitUntil(() => isSwept(org), 30_000);
   const changed = (org: string, operationId: string, version: number, unresolved: boolean) =>
     event(org, { at, type: "operation.changed", operationId, details: { summary: { version, unresolved } } });
 

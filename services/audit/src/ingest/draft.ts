@@ -29,9 +29,14 @@ export function toDraft(event: TrailEvent, place: () => string): Draft {
     mappingVersionId: event.mappingVersionId?.toLowerCase(),
     operationId: event.operationId?.toLowerCase(),
     details: JSON.stringify(event.details),
-    subject: optionalText(event.subject),
+    subject: optionalText(event.subject) ?? conversationSubject(event.personal),
     personal: event.personal ? JSON.stringify(event.personal) : undefined,
   };
+}
+
+/** Someone who is not identified yet is known by their conversation, as in the ledger. */
+export function conversationSubject(personal: TrailEvent["personal"]): string | undefined {
+  return typeof personal?.conversationId === "string" ? storable(`conversation:${personal.conversationId}`) : undefined;
 }
 
 /** A row in which the service itself speaks. Only these have a type that starts with `trail.`. */

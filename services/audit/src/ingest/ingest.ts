@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { type EventBatch, serviceNames } from "@onceward/contracts";
 import { type Bus, batched, confirmStored, consumeEvents, crashPoint, isItemError } from "@onceward/runtime";
 import { eraseOnce } from "../privacy/erase.ts";
@@ -7,8 +6,10 @@ import { append } from "./append.ts";
 import { strayOrg, toDraft } from "./draft.ts";
 
 /** Most of a transaction's cost does not depend on its size, so it pays to wait for more events. */
-export const gatherMs = 40;
-const maxBatchesAtOnce = 256;
+export const gatherMs = 80;
+const maxBatchesAtOnce = 128;
+// After an outage there is a backlog, and no transaction may hold the heads for long.
+const maxEventsAtOnce = 2000;
 
 export function startIngest(bus: Bus, trail: Trail): Promise<void> {
   async function storeAll(batches: EventBatch[]): Promise<undefined[]> {
@@ -18,7 +19,9 @@ export function startIngest(bus: Bus, trail: Trail): Promise<void> {
     for (const { type, org, id } of drafts) {
       if (type === "trail.unreadable") trail.log.error({ id, stray: org === strayOrg }, "an event was unreadable");
     }
-    await append(trail, drafts);
+    for (let from = 0; from < drafts.length; from += maxEventsAtOnce) {
+      await append(trail, drafts.slice(from, from + maxEventsAtOnce));
+    }
     crashPoint("audit_stored");
     // Begun at once, so that a search made after an erasure finds nothing. The background pass sees it through.
     if (drafts.some(({ type }) => type === "subject.erased")) await eraseOnce(trail);
@@ -30,14 +33,25 @@ export function startIngest(bus: Bus, trail: Trail): Promise<void> {
   }
 
   const store = batched(storeAll, { maxItems: maxBatchesAtOnce, blameItem: isItemError });
-  let gathering: Promise<void> | undefined;
+  let gathering: { done: Promise<void>; end(): void } | undefined;
+
+  function gather(): NonNullable<typeof gathering> {
+    let end = () => {};
+    const done = new Promise<void>((resolve) => {
+      end = resolve;
+      setTimeout(resolve, gatherMs);
+    }).then(() => {
+      gathering = undefined;
+    });
+    return { done, end };
+  }
 
   return consumeEvents(bus, { name: "audit", from: "*", topic: "*" }, async (batch) => {
     if (!Array.isArray(batch?.events)) return trail.log.error("a message on the event stream held no events");
-    gathering ??= sleep(gatherMs).then(() => {
-      gathering = undefined;
-    });
-    await gathering;
+    gathering ??= gather();
+    // An empty batch is a marker: someone is waiting to read.
+    if (batch.events.length === 0) gathering.end();
+    await gathering.done;
     await store(batch);
   });
 }

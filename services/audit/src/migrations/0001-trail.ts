@@ -90,7 +90,7 @@ export const trailMigration = sqlMigration(`
   ) with (fillfactor = 50);
   create index on tool_counts (width, bucket);
 
-  create function add_counts(held jsonb, added jsonb) returns jsonb language plpgsql immutable as $$ begin
+  create function add_counts(held jsonb, added jsonb) returns jsonb language plpgsql immutable strict as $$ begin
     return held || (select jsonb_object_agg(key, value::bigint + coalesce((held -> key)::bigint, 0)) from jsonb_each(added));
   end $$;
   create aggregate sum_counts(jsonb) (sfunc = add_counts, stype = jsonb);

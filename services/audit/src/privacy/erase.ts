@@ -1,9 +1,15 @@
 import { endpoints } from "@onceward/contracts";
-import { sql } from "kysely";
+import { type Selectable, sql } from "kysely";
+import type { Keyring } from "../chain/keyring.ts";
 import { fitPage, rowBytes } from "../chain/page-size.ts";
+import { parseObject, type Row } from "../chain/row.ts";
 import { selectRows, trailOf } from "../chain/select-rows.ts";
+import { conversationSubject } from "../ingest/draft.ts";
+import type { Db, Tables } from "../tables.ts";
 import type { Trail } from "../trail.ts";
-import { isGenuine, withoutPersonalData } from "./erasures.ts";
+import { isGenuine, isUntouched, withoutPersonalData } from "./erasures.ts";
+
+type Order = Selectable<Tables["erasures"]>;
 
 const rowsPerPass = 500;
 
@@ -21,36 +27,49 @@ export function eraseOnce({ db, keyring, log }: Trail): Promise<"more" | undefin
     if (!order?.subject) return undefined;
     const { org, subject, fingerprint, until } = order;
 
-    const genuine = isGenuine(keyring, { org, subject }, order);
-    if (!genuine) log.error({ org }, "an order to erase was not sealed with the audit key, and is ignored");
-    const found = !genuine
-      ? []
-      : await trailOf(trx, org)
-          .select(["seq", rowBytes])
-          .where("subject", "=", subject)
-          // A call that was under way is dated after the erasure. Rows stored later were dealt with as they came.
-          .where("at", "<=", new Date(until.getTime() + endpoints.call.timeoutMs))
-          .where("seq", "<=", order.through_seq)
-          .limit(rowsPerPass)
-          .execute();
-
-    const seqs = fitPage(found).map(({ seq }) => seq);
-    const rows = await selectRows(trailOf(trx, org).where(sql<boolean>`seq = any(${seqs})`).orderBy("seq").forUpdate());
-    const erased = rows.filter((row) => row.subject === subject).map((row) => withoutPersonalData(keyring, row));
-    await sql`
-      update trail set salt = null, subject = null, personal = null, erasure = signed.erasure
-      from unnest(${erased.map(({ seq }) => seq)}::bigint[], ${erased.map(({ erasure }) => erasure)}::text[])
-        as signed (seq, erasure)
-      where trail.org = ${org} and trail.seq = signed.seq
-    `.execute(trx);
-
-    if (seqs.length === found.length && found.length < rowsPerPass) {
-      await trx
-        .updateTable("erasures")
-        .set({ subject: null })
-        .where((where) => where.and({ org, fingerprint, until }))
-        .execute();
-    }
+    if (!isGenuine(keyring, { org, subject }, order)) {
+      log.error({ org }, "an order to erase was not sealed with the audit key, and is ignored");
+    } else if ((await eraseSome(trx, keyring, order, subject)) === "more") return "more";
+    await trx
+      .updateTable("erasures")
+      .set({ subject: null })
+      .where((where) => where.and({ org, fingerprint, until }))
+      .execute();
     return "more";
   });
+}
+
+async function eraseSome(trx: Db, keyring: Keyring, order: Order, subject: string): Promise<"more" | undefined> {
+  const own = await lockRows(trx, order, [subject]);
+  // What they typed before they were identified goes first, while their own rows still say which conversations.
+  const conversations = own.rows
+    .filter(isUntouched)
+    .flatMap(({ personal }) => conversationSubject(parseObject(personal ?? "{}")) ?? [])
+    .filter((conversation) => conversation !== subject);
+  const unidentified = await lockRows(trx, order, conversations);
+  await strip(trx, keyring, order.org, [...unidentified.rows, ...(unidentified.more ? [] : own.rows)]);
+  return own.more || unidentified.more ? "more" : undefined;
+}
+
+async function lockRows(trx: Db, { org, until, through_seq }: Order, subjects: string[]) {
+  const theirs = trailOf(trx, org).where(sql<boolean>`subject = any(${subjects})`);
+  const found = await theirs
+    .select(["seq", rowBytes])
+    // A call that was under way is dated after the erasure. Rows stored later were dealt with as they came.
+    .where("at", "<=", new Date(until.getTime() + endpoints.call.timeoutMs))
+    .where("seq", "<=", through_seq)
+    .limit(rowsPerPass)
+    .execute();
+  const seqs = fitPage(found).map(({ seq }) => seq);
+  const rows = await selectRows(theirs.where(sql<boolean>`seq = any(${seqs})`).orderBy("seq").forUpdate());
+  return { rows, more: seqs.length < found.length || found.length === rowsPerPass };
+}
+
+async function strip(trx: Db, keyring: Keyring, org: string, rows: Row[]): Promise<void> {
+  const signatures = rows.map((row) => withoutPersonalData(keyring, row).erasure);
+  await sql`
+    update trail set salt = null, subject = null, personal = null, erasure = signed.erasure
+    from unnest(${rows.map(({ seq }) => seq)}::bigint[], ${signatures}::text[]) as signed (seq, erasure)
+    where trail.org = ${org} and trail.seq = signed.seq
+  `.execute(trx);
 }

@@ -18,10 +18,11 @@ export const isGenuine = (keyring: Keyring, named: Named, { until, seal }: { unt
 
 const hasSubject = (row: Row): row is RowOfSubject => row.subject !== undefined;
 
+export const isUntouched = (row: Row) => sha256(personalText(row) ?? "") === row.personalDigest;
+
 /** Personal data that no longer matches its digest goes too, but unsigned, so the tampering stays in view. */
 export function withoutPersonalData(keyring: Keyring, row: Row): Row {
-  const untouched = sha256(personalText(row) ?? "") === row.personalDigest;
-  const erasure = untouched ? keyring.sign(statements.erasure(eventText(row))) : undefined;
+  const erasure = isUntouched(row) ? keyring.sign(statements.erasure(eventText(row))) : undefined;
   return { ...row, salt: undefined, subject: undefined, personal: undefined, erasure };
 }
 
@@ -55,18 +56,21 @@ export async function eraseLateRows(trx: Db, keyring: Keyring, rows: Row[], head
   });
   if (suspects.length === 0) return rows;
 
+  const fingerprints = new Map<Row, string[]>(suspects.map((row) => [row, keyring.seals(fingerprinted(row))]));
   const erasures = await trx
     .selectFrom("erasures")
-    .select(["until", "seal"])
+    .select(["fingerprint", "until", "seal"])
     .where("org", "in", [...new Set(suspects.map(({ org }) => org))])
-    .where(sql<boolean>`fingerprint = any(${suspects.flatMap((row) => keyring.seals(fingerprinted(row)))})`)
+    .where(sql<boolean>`fingerprint = any(${[...fingerprints.values()].flat()})`)
+    .orderBy("until")
     .execute();
-  const late = new Set<Row>(
-    suspects.filter((row) =>
-      erasures.some((erasure) => beganAtMs(row) <= erasure.until.getTime() && isGenuine(keyring, row, erasure)),
-    ),
-  );
-  return rows.map((row) => (late.has(row) ? withoutPersonalData(keyring, row) : row));
+  const latest = new Map(erasures.map((erasure) => [erasure.fingerprint, erasure]));
+  const isLate = (row: Row) =>
+    fingerprints.get(row)?.some((fingerprint) => {
+      const erasure = latest.get(fingerprint);
+      return erasure && beganAtMs(row) <= erasure.until.getTime() && isGenuine(keyring, row as RowOfSubject, erasure);
+    });
+  return rows.map((row) => (isLate(row) ? withoutPersonalData(keyring, row) : row));
 }
 
 /** A call's event is dated at its answer. */

@@ -1,11 +1,10 @@
 import type { OutputOf, ParsedInputOf } from "@onceward/contracts";
-import { decodeCursor } from "@onceward/runtime";
+import { decodeCursor, encodeCursor } from "@onceward/runtime";
 import { type Expression, sql } from "kysely";
 import { z } from "zod";
 import { fitPage, rowBytes } from "../chain/page-size.ts";
 import { toTrailRow } from "../chain/row.ts";
 import { selectRows, trailOf } from "../chain/select-rows.ts";
-import { encodeCursor } from "../cursor.ts";
 import type { Db } from "../tables.ts";
 
 type Search = ParsedInputOf<"searchTrail">;
@@ -52,15 +51,19 @@ export async function searchTrail(db: Db, search: Search): Promise<OutputOf<"sea
 /** The first matches among the next rows, and the last of those rows if the scan got that far. */
 async function scan(db: Db, search: Search, before: Place | undefined, limit: number) {
   const all = (conditions: Condition[]) => sql.join([sql`true`, ...conditions], sql` and `);
-  const { rows } = await sql<Place & { bytes: number; matches: boolean; last: boolean }>`
+  const query = sql<Place & { bytes: number; matches: boolean; last: boolean }>`
     select at, seq, bytes, matches, number = ${rowsPerScan} as last from (
       select at, seq, ${rowBytes}, coalesce(${all(filters(search))}, false) as matches,
              row_number() over (order by at desc, seq desc rows unbounded preceding) as number
       from trail where ${all([indexed(search), ...range(search, before)])}
       order by at desc, seq desc limit ${rowsPerScan}
     ) scanned where matches or number = ${rowsPerScan} limit ${limit}
-  `.execute(db);
-  return rows;
+  `;
+  return db.transaction().execute(async (trx) => {
+    // Postgres would rather sort all of an organisation's rows, if it has not yet noticed how many there are.
+    if (!search.operationId) await sql`set local enable_sort = off`.execute(trx);
+    return (await query.execute(trx)).rows;
+  });
 }
 
 function indexed({ operationId, subject, tool, person, type, changesOnly }: Search): Condition {

@@ -3,6 +3,8 @@ import { type Actor, internalSubjects, type TrailEvent } from "@onceward/contrac
 import { startServers } from "@onceward/e2e";
 import { type Bus, newId, type StoreContext, startService } from "@onceward/runtime";
 import { audit } from "../index.ts";
+import { trailMigration } from "../migrations/0001-trail.ts";
+import type { Tables } from "../tables.ts";
 
 export const agent: Actor = { kind: "key", id: newId(), name: "agent" };
 export const ada: Actor = { kind: "person", id: "ada@example.com", name: "ada@example.com" };
@@ -33,12 +35,13 @@ export async function startRig(replicas: number) {
   const running = [];
   for (let replica = 0; replica < replicas; replica++) running.push(await startService(audit, env));
 
-  const buses = {} as Record<"invoker" | "edge", Bus>;
-  let store!: StoreContext<unknown>;
-  for (const name of ["invoker", "edge"] as const) {
+  const buses = {} as Record<string, Bus>;
+  const stores: Record<string, StoreContext<Tables>> = {};
+  for (const name of ["invoker", "edge", "audit"] as const) {
     const start = async (context) => {
       buses[name] = context.bus;
-      if (name === "invoker") store = await context.openStore({});
+      if (name !== "edge")
+        stores[name] = await context.openStore(name === "audit" ? { "0001_trail": trailMigration } : {});
     };
     running.push(await startService({ name, start }, servers.env(name)));
   }
@@ -52,7 +55,8 @@ export async function startRig(replicas: number) {
   return {
     servers,
     env,
-    outbox: store.outbox,
+    outbox: stores.invoker.outbox,
+    db: stores.audit.db,
     sql: servers.sql,
     ask: ((name, input) => buses.edge.request(name, input, { actor: ada })) as Bus["request"],
     /** Resolves once audit has confirmed the batch. */

@@ -1,4 +1,4 @@
-import { type Checkpoint, type Gap, Problem, type TrailEntry } from "@onceward/contracts";
+import { type Checkpoint, checkpoint, type Gap, Problem, type TrailEntry, trailGap } from "@onceward/contracts";
 import { fitPage, rowBytes } from "../chain/page-size.ts";
 import { type Row, toEntry } from "../chain/row.ts";
 import { selectRows, trailOf } from "../chain/select-rows.ts";
@@ -41,8 +41,9 @@ export async function readStretch(trx: Db, org: string, after: number, upTo: num
     .execute();
   return {
     rows: await selectRows(onwards.where("seq", "<=", through)),
-    gaps: gaps.map(({ entry }) => entry),
-    checkpoints: checkpoints.map(({ entry }) => entry),
+    // A mangled entry counts as absent, which for a gap means that its rows are missing.
+    gaps: gaps.flatMap(({ entry }) => trailGap.safeParse(entry).data ?? []),
+    checkpoints: checkpoints.flatMap(({ entry }) => checkpoint.safeParse(entry).data ?? []),
     through: Number(through),
   };
 }
@@ -57,7 +58,7 @@ export async function gapBefore(trx: Db, org: string, seq: number): Promise<Gap 
     .orderBy("first", "desc")
     .limit(1)
     .executeTakeFirst();
-  return found?.entry;
+  return trailGap.safeParse(found?.entry).data;
 }
 
 export async function readEntries(db: Db, org: string, after: number, upTo: number) {

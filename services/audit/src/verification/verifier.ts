@@ -16,6 +16,7 @@ export const startOf = (org: string): Progress => ({
 });
 
 const maxFaults = 10;
+const maxDetailCharacters = 160;
 
 export type Verifier = ReturnType<typeof createVerifier>;
 
@@ -25,7 +26,8 @@ export type Verifier = ReturnType<typeof createVerifier>;
  */
 export function createVerifier(keys: PublicKeys, progress: Progress, witness?: Checkpoint) {
   function report(seq: number, code: TrailFault["code"], detail: string): void {
-    if (progress.faultCount++ < maxFaults) progress.faults.push({ seq, code, detail });
+    if (progress.faultCount++ < maxFaults)
+      progress.faults.push({ seq, code, detail: detail.slice(0, maxDetailCharacters) });
   }
 
   /** Whether `seq` is the next row. */

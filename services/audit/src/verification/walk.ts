@@ -1,7 +1,6 @@
 import { type OutputOf, type TrailEntry, trailEnd, trailFormat, verification } from "@onceward/contracts";
-import { decodeCursor } from "@onceward/runtime";
+import { decodeCursor, encodeCursor } from "@onceward/runtime";
 import { z } from "zod";
-import { encodeCursor } from "../cursor.ts";
 import type { Trail } from "../trail.ts";
 import { readHead, signPosition } from "./checkpoints.ts";
 import { readEntries } from "./read-stretch.ts";

@@ -1,8 +1,8 @@
 import { type Actor, id, type Principal, Problem } from "@onceward/contracts";
-import { sql } from "kysely";
+import { type Selectable, sql } from "kysely";
 import type { Operators } from "./operators.ts";
 import { hashSecret, isKey } from "./secrets.ts";
-import type { AccessStore } from "./tables.ts";
+import type { AccessStore, AccessTables } from "./tables.ts";
 
 export type Principals = ReturnType<typeof openPrincipals>;
 
@@ -10,6 +10,13 @@ const lastUsePrecisionMs = 60_000;
 
 const unauthenticated = () =>
   new Problem(401, "unauthenticated", "The credential is not known, has expired or was revoked.");
+
+const keyPrincipal = ({ id, name, org, roles, expires_at }: Selectable<AccessTables["keys"]>): Principal => ({
+  actor: { kind: "key", id, name },
+  operator: false,
+  roles: { [org]: roles },
+  expiresAt: expires_at.toISOString(),
+});
 
 export function openPrincipals({ db }: AccessStore, operators: Operators) {
   const liveKeys = () =>
@@ -25,7 +32,7 @@ export function openPrincipals({ db }: AccessStore, operators: Operators) {
     }
     if (actor.kind !== "key" || !id.safeParse(actor.id).success) return undefined;
     const key = await liveKeys().where("id", "=", actor.id).executeTakeFirst();
-    return key && { actor, operator: false, roles: { [key.org]: key.roles }, expiresAt: key.expires_at.toISOString() };
+    return key && keyPrincipal(key);
   }
 
   async function byKey(hash: Buffer): Promise<Principal | undefined> {
@@ -34,7 +41,7 @@ export function openPrincipals({ db }: AccessStore, operators: Operators) {
     if (Date.now() - Number(key.last_used_at) > lastUsePrecisionMs) {
       await db.updateTable("keys").set({ last_used_at: sql`now()` }).where("id", "=", key.id).execute();
     }
-    return of({ kind: "key", id: key.id, name: key.name });
+    return keyPrincipal(key);
   }
 
   async function byToken(hash: Buffer): Promise<Principal | undefined> {

@@ -1,1 +1,0 @@
-export const encodeCursor = (position: unknown) => Buffer.from(JSON.stringify(position)).toString("base64url");
