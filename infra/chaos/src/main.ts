@@ -19,7 +19,7 @@ const { seed, actions, rate } = new Command("npm run chaos --")
   .parse()
   .opts<{ seed: number; actions: number; rate: number }>();
 
-const onPhase = (phase: string) => console.error(`${phase} (seed ${seed})`);
+const onPhase = (phase: string) => console.error(`${Math.round(process.uptime())} s, seed ${seed}: ${phase}`);
 const run = await runChaos({ seed, actions, forMs: (actions / rate) * 1000, faultEveryMs: 3000, onPhase });
 console.log(summarise(run));
 
