@@ -1,8 +1,9 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { type ImportedRow, importProblems, type OutputOf } from "@onceward/contracts";
 import type { Command } from "commander";
 import { apiFromEnvironment } from "../api.ts";
-import { CommandError, exitCodes } from "../exit.ts";
+import { readText } from "../config/read-text.ts";
+import { exitCodes } from "../exit.ts";
 import { type OrgOptions, orgCommand } from "../options.ts";
 import { fields, plain, print } from "../output.ts";
 import { type FilterOptions, filterOf, withFilter } from "./filter.ts";
@@ -32,15 +33,6 @@ export function addCaseAnswerCommands(cases: Command): void {
       print(options, outcome, describeImport);
       if (outcome.rows.some(({ result }) => importProblems.includes(result))) process.exitCode = exitCodes.failed;
     });
-}
-
-async function readText(file: string): Promise<string> {
-  const bytes = await readFile(file);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw new CommandError(`${file} is not UTF-8 text. Save it as "CSV UTF-8".`);
-  }
 }
 
 function describeRow({ row, operationId, result, outcome, evidence, detail }: ImportedRow): string {

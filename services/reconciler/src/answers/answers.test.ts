@@ -27,7 +27,7 @@ test.each([
     `Evidence,Took effect ,Notes,Evidence Version,OPERATION ID\n Entry 7 ,Yes,,1,${id.toUpperCase()}`,
     2,
   ],
-  ["empty rows and a repeated header", `${header}\n,,,\n\n${header}\n${id},applied,Entry 7,1`, 5],
+  ["empty rows, a repeated header and a footer", `${header}\n,,,\n\n${header}\n${id},applied,Entry 7,1\nEnd`, 5],
 ])("reads a file with %s", (_, csv, row) => {
   expect(readAnswers(csv)).toEqual([{ ...answer, row }]);
 });
@@ -36,9 +36,11 @@ test.each([
   [`${id},probably,Entry 7,1`, /took_effect is "probably"/],
   [`${id},yes,,1`, /evidence is empty/],
   [`${id},yes,a\0b,1`, /plain text/],
+  [`${id},yes,Re\uFFFDu,1`, /CSV UTF-8/],
   [`${id},yes,Entry 7,`, /evidence_version/],
   [`${id},yes,Entry 7, page two,1`, /evidence_version/],
   ["1.94E+07,yes,Entry 7,1", /not the id/],
+  [`${id};yes;Entry 7;1`, /not the id/],
   [`${id},yes,Entry 7,1\n${id},no,No entry,1`, /says the opposite/],
 ])("G6: resolves nothing from %j", (rows, detail) => {
   for (const row of readAnswers(`${header}\n${rows}`)) {

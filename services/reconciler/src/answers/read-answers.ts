@@ -13,6 +13,7 @@ export type CustomerAnswer = {
 type Cells = Record<(typeof answerColumns)[number], string>;
 
 const separators = [",", ";", "\t", "|"];
+const anId = /[\da-f]{8}-[\da-f]{4}-/i;
 const rowsAboveHeader = 50;
 const maxEvidenceCharacters = 2000;
 const evidenceText = text(maxEvidenceCharacters);
@@ -36,11 +37,12 @@ export function readAnswers(csv: string): (CustomerAnswer | ImportedRow)[] {
   const { data, errors } = Papa.parse<string[]>(lines, { delimiter, newline: "\n" });
   if (errors[0]) throw badFile(`Row ${(errors[0].row ?? 0) + 1} has a quotation mark that is not closed or doubled.`);
 
+  const answerAt = header.indexOf("took_effect");
   const rows = data
     .map((cells, index) => ({ cells, row: index + 1 }))
     .slice(headerAt + 1)
-    // Files that were joined repeat their header.
-    .filter(({ cells }) => cells.some((cell) => cell.trim()) && !isHeader(cells));
+    // Files that were joined repeat their header, and a footer neither names an operation nor answers.
+    .filter(({ cells }) => !isHeader(cells) && (cells[answerAt]?.trim() || cells.some((cell) => anId.test(cell))));
   if (rows.length > importLimits.rows) {
     throw badFile(`The file has ${rows.length} rows. Split it into files of at most ${importLimits.rows}.`);
   }
@@ -73,8 +75,8 @@ function findHeader(lines: string): { delimiter: string; headerAt: number; heade
 function readRow(row: number, cells: Cells): CustomerAnswer | ImportedRow {
   const operationId = id.safeParse(cells.operation_id.toLowerCase()).data;
   const invalid = (detail: string): ImportedRow => ({ row, operationId, result: "invalid", detail });
-  if (!cells.took_effect) return { row, operationId, result: "unanswered" };
   if (!operationId) return invalid(`operation_id ${quoted(cells.operation_id)} is not the id of an operation.`);
+  if (!cells.took_effect) return { row, operationId, result: "unanswered" };
 
   const outcome = outcomes.get(asKey(cells.took_effect));
   if (!outcome) return invalid(`took_effect is ${quoted(cells.took_effect)}. Write yes or no, or leave it empty.`);
@@ -82,6 +84,7 @@ function readRow(row: number, cells: Cells): CustomerAnswer | ImportedRow {
   const [, version] = /^(\d{1,9})(?:[.,]0{1,2})?$/.exec(cells.evidence_version) ?? [];
   if (!version) return invalid(`evidence_version is ${quoted(cells.evidence_version)}. Keep it as it was exported.`);
   if (!cells.evidence) return invalid("evidence is empty. Say how the outcome was established.");
+  if (cells.evidence.includes("\uFFFD")) return invalid('evidence has garbled letters. Save the file as "CSV UTF-8".');
   if (!evidenceText.safeParse(cells.evidence).success) {
     return invalid(`evidence must be plain text of at most ${maxEvidenceCharacters} characters.`);
   }
