@@ -6,6 +6,7 @@ import { startBank } from "@onceward/demo-bank";
 import { findProgram } from "@onceward/stack";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { cleanEnv, findTool, freePort, runCommand, scratchDirectory } from "./harness/index.ts";
+import { applyBank } from "./testing/apply-bank.ts";
 import { connectNats, customerCall, gate, refund } from "./testing/calls.ts";
 import { type Certificate, selfSigned } from "./testing/certificate.ts";
 import { compose, composeFile, composeNatively, type NativeCompose } from "./testing/compose.ts";
@@ -15,13 +16,7 @@ afterAll(banks.close);
 const demoAddress = `127.0.0.1:${await freePort()}`;
 const variables = { ONCEWARD_ALLOW_EGRESS: `${new URL(banks.url).host},${demoAddress}` };
 
-async function addBank(deployment: NativeCompose, org: string) {
-  const bank = banks.another();
-  const file = join(scratchDirectory(), "bank.json");
-  writeFileSync(file, JSON.stringify(bank.config(org)));
-  expect(await deployment.cli("apply", "-f", file)).toMatchObject({ code: 0 });
-  return bank;
-}
+const addBank = ({ cli }: NativeCompose, org: string) => applyBank(cli, banks.another(), org);
 
 const dockerCompose = findTool("docker-compose");
 test.skipIf(!dockerCompose)("docker-compose accepts the file with every profile (skipped without it)", async () => {

@@ -7,6 +7,7 @@ import { startBank } from "@onceward/demo-bank";
 import { startProgram } from "@onceward/stack";
 import { afterAll, describe, type TestContext, test } from "vitest";
 import { cleanEnv, freePort, runCommand, scratchDirectory, startServers, testBundle } from "./harness/index.ts";
+import { applyBank } from "./testing/apply-bank.ts";
 import { gate, refund } from "./testing/calls.ts";
 
 const bundle = await testBundle();
@@ -31,13 +32,7 @@ async function up({ expect, onTestFinished }: TestContext, data: string, env = {
   const key = readFileSync(join(data, "operator.key"), "utf8").trim();
   const cli = (...args: string[]) => onceward(args, { ONCEWARD_URL: url, ONCEWARD_KEY: key });
 
-  async function addBank(org: string) {
-    const bank = banks.another();
-    const file = join(scratchDirectory(), "bank.json");
-    await writeFile(file, JSON.stringify(bank.config(org)));
-    expect(await cli("apply", "-f", file)).toMatchObject({ code: 0 });
-    return bank;
-  }
+  const addBank = (org: string) => applyBank(cli, banks.another(), org);
   return { program, port, cli, addBank, api: createApi({ url, key }) };
 }
 
