@@ -21,7 +21,16 @@ export function fillPage(root: Field, output: Output, scope: Scope, from: Positi
   const budget = newBudget();
   let [maxInnerItems, maxCharacters] = [output.maxItems, output.maxBytes];
   for (let squeezed = false; ; squeezed = true) {
-    const pass: Projection = { scope, budget, maxInnerItems, maxCharacters, slots: [], cuts: 0, recognised: false };
+    const pass: Projection = {
+      scope,
+      budget,
+      maxInnerItems,
+      maxCharacters,
+      valuesLeft: 0,
+      slots: [],
+      cuts: 0,
+      recognised: false,
+    };
     const filled = tryToFill(root, output, pass, from, squeezed);
     if (filled || (maxInnerItems === 0 && maxCharacters === shortestCutText)) return filled;
     maxInnerItems = Math.floor(maxInnerItems * 0.75);
@@ -47,6 +56,7 @@ function tryToFill(
     const source = slot.items[next];
     if (source === undefined || lane.taken === output.maxItems) return false;
     const cutsBefore = pass.cuts;
+    pass.valuesLeft = output.maxBytes;
     const [key, item] = [slot.keys?.[next], project(slot.field, source, pass, source)];
     const bytes = bytesOf(item) + (key === undefined ? 0 : bytesOf(key) + 1) + Math.min(lane.taken, 1);
     // An item that was only shortened for its neighbour's sake may fit whole on the next page.

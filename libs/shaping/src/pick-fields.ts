@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from "@onceward/contracts";
-import { append, collectionOf, isScalar, memberOf, setMember } from "./members.ts";
+import { append, collectionOf, isScalar, setMember } from "./members.ts";
 import { type Field, planOf } from "./plan.ts";
 
 const allowlists = new WeakMap<string[], { fields: string[] }>();
@@ -29,8 +29,9 @@ export function pick(field: Field, value: Json | undefined): Json | undefined {
   if (!field.members) return isScalar(value) ? value : undefined;
   if (!isJsonObject(value)) return undefined;
   const picked: JsonObject = {};
-  for (const [name, member] of field.members) {
-    const inner = pick(member, memberOf(value, name));
+  for (const name of Object.keys(value)) {
+    const member = field.members.get(name);
+    const inner = member && pick(member, value[name]);
     if (inner !== undefined) setMember(picked, name, inner);
   }
   return picked;

@@ -12,6 +12,8 @@ export type Projection = {
   budget: Budget;
   maxInnerItems: number;
   maxCharacters: number;
+  /** Every value takes a byte at least, so an item with more values than a page has bytes need not be finished. */
+  valuesLeft: number;
   slots: Slot[];
   /** How many lists and texts were shortened. */
   cuts: number;
@@ -23,6 +25,7 @@ export type Projection = {
 
 /** What the model may see of a value. `item` is the enclosing item of a list or map, if there is one. */
 export function project(field: Field, value: Json | undefined, pass: Projection, item?: Json): Json {
+  if (field.shown) pass.valuesLeft--;
   const projected = field.computed ? compute(field.computed, pass, item) : projectByKind(field, value, pass, item);
   if (projected === undefined || projected === null) {
     if (field.required) pass.lacking ??= field.path;
@@ -42,13 +45,16 @@ function projectByKind(field: Field, value: Json | undefined, pass: Projection, 
   const inner = field.each.field;
   const target = collection.keys ? {} : [];
   if (!inner.shown) {
-    for (const member of collection.items) project(inner, member, pass, member);
+    for (const member of collection.items) if (!pass.lacking) project(inner, member, pass, member);
     return field.shown ? undefined : true;
   }
   if (item === undefined) pass.slots.push({ ...collection, field: inner, target });
   else {
-    if (collection.items.length > pass.maxInnerItems) pass.cuts++;
-    for (const [index, member] of collection.items.slice(0, pass.maxInnerItems).entries()) {
+    for (const [index, member] of collection.items.entries()) {
+      if (index === pass.maxInnerItems || pass.valuesLeft < 0) {
+        pass.cuts++;
+        break;
+      }
       append(target, collection.keys?.[index], project(inner, member, pass, member));
     }
   }

@@ -100,6 +100,13 @@ describe("trimming", () => {
     expect(shaped).toEqual({ state: "ok", data: [{ lines: [1, 2] }], complete: false });
   });
 
+  test("G8: many fields over a huge inner list are not all built before the page is found full", () => {
+    const wide = Array.from({ length: 500 }, (_, index) => `[].lines[].f${index}`);
+    const result = [{ lines: Array(100_000).fill({}) }];
+    expect(shape({ fields: wide, maxItems: 1_000_000 }, result)).toMatchObject({ state: "ok", complete: false });
+    expect(pickFields(result, wide)[0].lines).toHaveLength(100_000);
+  });
+
   test("a text above the cap is cut between words, and says so", () => {
     const shaped = shape({ fields: ["text"], maxBytes: 256 }, { text: "12345 😀 ".repeat(400_000) });
     expect(shaped).toMatchObject({ complete: false, data: { text: expect.stringMatching(/^12345 .* …$/) } });
