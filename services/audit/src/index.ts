@@ -1,7 +1,7 @@
 import type { Service } from "@onceward/runtime";
 import { openHeads } from "./chain/heads.ts";
 import { readKeyring, requireEarlierKeys } from "./chain/keyring.ts";
-import { openCatchUp } from "./ingest/catch-up.ts";
+import { catchUp } from "./ingest/catch-up.ts";
 import { startIngest } from "./ingest/ingest.ts";
 import { trailMigration } from "./migrations/0001-trail.ts";
 import { eraseOnce } from "./privacy/erase.ts";
@@ -29,12 +29,11 @@ export const audit: Service = {
     const trail: Trail = { db, keyring, heads: openHeads(keyring), log };
 
     await startIngest(bus, trail);
-    const catchUp = openCatchUp(bus);
     /** Whoever has just done something expects to find it. Later pages look at older rows, and need not wait. */
     const upToDate =
       <Input extends { org: string; cursor?: string }, Output>(read: (input: Input) => Promise<Output>) =>
       async (input: Input) => {
-        if (!input.cursor) await catchUp();
+        if (!input.cursor) await catchUp(bus);
         return read(input);
       };
 
@@ -53,7 +52,7 @@ export const audit: Service = {
       }),
       getRetention: ({ org }) => getRetention(db, org),
       async setRetention({ org, days }, { actor }) {
-        await catchUp();
+        await catchUp(bus);
         await readHead(trail, org);
         return setRetention(store, keyring, org, days, actor);
       },

@@ -1,29 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type EventBatch, internalSubjects } from "@onceward/contracts";
-import { type Bus, newId } from "@onceward/runtime";
-import { gatherMs } from "./ingest.ts";
+import { eventStream } from "@onceward/contracts";
+import type { Bus } from "@onceward/runtime";
+import { consumerName } from "./ingest.ts";
 
+const pollMs = 20;
 const maxWaitMs = 3000;
 
-/**
- * Events arrive a moment after what they describe. The returned function sends an empty batch down the same stream
- * and waits until a replica has stored it, by when the events ahead of it are in the trail as well.
- */
-export function openCatchUp(bus: Bus): () => Promise<void> {
-  const waiting = new Map<string, () => void>();
-  bus.subscribe(internalSubjects.stored("audit"), async ({ data }) => {
-    for (const id of JSON.parse(Buffer.from(data).toString())) waiting.get(id)?.();
-  });
-
-  return async () => {
-    // Gives a head start to an event that is still being committed, or that another replica is gathering.
-    await sleep(gatherMs);
-    const marker: EventBatch = { id: newId(), service: "audit", events: [] };
-    await new Promise<void>((resolve) => {
-      waiting.set(marker.id, resolve);
-      setTimeout(resolve, maxWaitMs).unref();
-      bus.publish(internalSubjects.events("audit", "calls"), Buffer.from(JSON.stringify(marker)));
-    });
-    waiting.delete(marker.id);
-  };
+/** Waits until the events that are in the stream now have been stored, by whichever replica, or else gives up. */
+export async function catchUp(bus: Bus): Promise<void> {
+  const giveUpAt = performance.now() + maxWaitMs;
+  let awaited: number | undefined;
+  while (performance.now() < giveUpAt) {
+    // The first pause lets an event that was published with the answer reach the stream.
+    await sleep(pollMs);
+    // Trouble with the stream is no reason to withhold what the trail already has.
+    const progress = await bus.consumerProgress(eventStream, consumerName).catch(() => undefined);
+    if (!progress) return;
+    awaited ??= progress.last;
+    if (progress.acknowledged >= awaited) return;
+  }
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type EventBatch, serviceNames } from "@onceward/contracts";
 import { type Bus, batched, confirmStored, consumeEvents, crashPoint, isItemError } from "@onceward/runtime";
 import { eraseOnce } from "../privacy/erase.ts";
@@ -5,8 +6,10 @@ import type { Trail } from "../trail.ts";
 import { append } from "./append.ts";
 import { strayOrg, toDraft } from "./draft.ts";
 
+export const consumerName = "audit";
+
 /** Most of a transaction's cost does not depend on its size, so it pays to wait for more events. */
-export const gatherMs = 80;
+const gatherMs = 80;
 const maxBatchesAtOnce = 128;
 // After an outage there is a backlog, and no transaction may hold the heads for long.
 const maxEventsAtOnce = 2000;
@@ -33,25 +36,14 @@ export function startIngest(bus: Bus, trail: Trail): Promise<void> {
   }
 
   const store = batched(storeAll, { maxItems: maxBatchesAtOnce, blameItem: isItemError });
-  let gathering: { done: Promise<void>; end(): void } | undefined;
+  let gathering: Promise<void> | undefined;
 
-  function gather(): NonNullable<typeof gathering> {
-    let end = () => {};
-    const done = new Promise<void>((resolve) => {
-      end = resolve;
-      setTimeout(resolve, gatherMs);
-    }).then(() => {
+  return consumeEvents(bus, { name: consumerName, from: "*", topic: "*" }, async (batch) => {
+    if (!Array.isArray(batch?.events)) return trail.log.error("a message on the event stream held no events");
+    gathering ??= sleep(gatherMs).then(() => {
       gathering = undefined;
     });
-    return { done, end };
-  }
-
-  return consumeEvents(bus, { name: "audit", from: "*", topic: "*" }, async (batch) => {
-    if (!Array.isArray(batch?.events)) return trail.log.error("a message on the event stream held no events");
-    gathering ??= gather();
-    // An empty batch is a marker: someone is waiting to read.
-    if (batch.events.length === 0) gathering.end();
-    await gathering.done;
+    await gathering;
     await store(batch);
   });
 }
