@@ -24,6 +24,7 @@ export const callEndpoints = {
       verdict: z.enum(["allowed", "needs_approval", "refused"]),
       refusal: answer.optional(),
       mappingVersionId: id.optional(),
+      fingerprint: z.string().optional().describe("Calls with the same one are one action, which is sent once"),
       checks: z.array(z.string()),
       lookups: jsonObject.optional(),
       request: json.optional().describe("The first request that would be sent, without its credential"),

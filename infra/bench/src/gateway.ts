@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import type { InputOf } from "@onceward/contracts";
-import { type StackOptions, startStack } from "@onceward/e2e";
+import { type InputOf, serviceNames } from "@onceward/contracts";
+import { runCommand, type StackOptions, startStack } from "@onceward/e2e";
 import { waitUntil } from "@onceward/stack";
 import { startProvider } from "./peers.ts";
 
@@ -38,6 +38,9 @@ const refundTool: Tools[string] = {
     },
   },
 };
+
+const ps = async (column: string, pid: number) =>
+  (await runCommand("ps", ["-o", `${column}=`, "-p", String(pid)])).stdout;
 
 /** Onceward with each service in its own process, in front of the provider. */
 export async function startGateway(options: StackOptions = {}) {
@@ -80,6 +83,15 @@ export async function startGateway(options: StackOptions = {}) {
     addOrganisation,
     count,
     backlog,
+    /** Each service's resident memory. */
+    async memoryMb(): Promise<Record<string, number>> {
+      const megabytes = async (pid: number) => Number(await ps("rss", pid)) / 1024;
+      return Object.fromEntries(
+        await Promise.all(serviceNames.map(async (name) => [name, await megabytes(stack.process(name).pid())])),
+      );
+    },
+    cpuSeconds: async (pid: number) =>
+      (await ps("time", pid)).split(":").reduce((sum, part) => sum * 60 + Number(part), 0),
     /** Waits until the trail has every row. */
     auditCaughtUp: () => waitUntil("audit to catch up", async () => (await backlog()) === 0),
 

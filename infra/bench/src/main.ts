@@ -1,5 +1,11 @@
 import { Command } from "commander";
+import { cluster } from "./cluster.ts";
 import { compare } from "./compare.ts";
+import { drain } from "./drain.ts";
+import { overload } from "./overload.ts";
+import { scale } from "./scale.ts";
+import { soak } from "./soak.ts";
+import { wide } from "./wide.ts";
 
 const program = new Command("npm run bench --").description(
   "Measures Onceward on this machine. All traffic stays on loopback.",
@@ -11,6 +17,34 @@ program
   .option("--rounds <count>", "rounds of which the median is taken", Number, 3)
   .option("--seconds <seconds>", "length of a round", Number, 6)
   .action(compare);
+
+program
+  .command("scale")
+  .description("1,000 organisations, a million operations and five million audit rows, against an empty system")
+  .option("--seconds <seconds>", "length of a round", Number, 6)
+  .action(scale);
+
+program
+  .command("drain")
+  .description("how fast unknown writes clear after an outage")
+  .option("--operations <count>", "unknown writes", Number, 10_000)
+  .option("--per-minute <count>", "the connection's limit", Number, 6000)
+  .action(drain);
+
+program
+  .command("soak")
+  .description("memory under full load")
+  .option("--minutes <count>", "length", Number, 10)
+  .action(soak);
+
+program
+  .command("overload")
+  .description("five times the load that it can serve")
+  .option("--seconds <seconds>", "length", Number, 20)
+  .action(overload);
+
+program.command("wide").description("discovery, apply, catalogues, large replies, audit and start-up").action(wide);
+program.command("cluster").description("restarts and a lost NATS node, under load").action(cluster);
 
 await program.parseAsync();
 // Pools of kept-alive connections would hold the process open.

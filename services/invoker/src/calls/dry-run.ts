@@ -33,7 +33,9 @@ export async function dryRunCall(invoker: Invoker, call: IncomingCall): Promise<
     details: { verdict: outcome.verdict, reason: outcome.refusal?.reason } as JsonObject,
     personal: { arguments: call.arguments },
   });
-  return { ...outcome, mappingVersionId, lookups };
+  // A repeat of a write that sets a state is sent again, so it is not one action with the first.
+  const repeats = decided.version?.mapping.write?.effect === "sets_state";
+  return { ...outcome, mappingVersionId, lookups, fingerprint: repeats ? undefined : decided.action?.fingerprint };
 }
 
 function explainAllowed(call: IncomingCall, allowed: Allowed): Explanation {

@@ -1,0 +1,57 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { gatewayCallers, writeCall } from "./callers.ts";
+import { startGateway } from "./gateway.ts";
+import { median, percentile, runRound } from "./load.ts";
+import { printTable, printTargets } from "./report.ts";
+
+const factor = 5;
+// Each call that waits holds a connection, and a process may open only so many.
+const maxOpenCalls = 4000;
+
+/** Offers writes at five times the peak rate, whether or not the earlier ones have been answered. */
+export async function overload({ seconds }: { seconds: number }): Promise<void> {
+  const gateway = await startGateway();
+  const callers = gatewayCallers(gateway, [{ org: "bench", key: await gateway.addOrganisation("bench") }]);
+  const atPeak = () => runRound(callers.httpWrite, { callers: 64, seconds: 6, settle: gateway.auditCaughtUp });
+  await atPeak();
+  const peak = (await atPeak()).perSecond;
+
+  const served: number[] = [];
+  const refused: number[] = [];
+  const open = new Set<Promise<unknown>>();
+  let mostOpen = 0;
+  async function offer(): Promise<void> {
+    const at = performance.now();
+    const { text } = await callers.post(writeCall());
+    (text.includes('"confirmed_success"') ? served : refused).push(performance.now() - at);
+  }
+
+  const startedAt = performance.now();
+  const elapsedSeconds = () => (performance.now() - startedAt) / 1000;
+  for (let offered = 0; elapsedSeconds() < seconds; await sleep(2)) {
+    for (const due = factor * peak * elapsedSeconds(); offered < due && open.size < maxOpenCalls; offered++) {
+      const call: Promise<unknown> = offer().finally(() => open.delete(call));
+      open.add(call);
+    }
+    mostOpen = Math.max(mostOpen, open.size);
+  }
+  await Promise.all(open);
+  await gateway.auditCaughtUp();
+  const took = elapsedSeconds();
+
+  const row = (name: string, times: number[]) => [name, times.length / took, median(times), percentile(times, 0.99)];
+  printTable(
+    ["Writes", "calls/s", "p50 ms", "p99 ms"],
+    [["at the peak", peak, "", ""], row("served", served), row("refused", refused)],
+  );
+  console.log(`At most ${mostOpen} calls were open at once.`);
+  printTargets([
+    ["Load offered, times the peak", (served.length + refused.length) / took / peak, "at least", factor * 0.95],
+    ["% of the peak that is kept", (100 * served.length) / took / peak, "at least", 80],
+    ["The largest service, MB", Math.max(...Object.values(await gateway.memoryMb())), "at most", 250],
+  ]);
+  console.log(
+    `${(await gateway.provider.control()).effects} effects for ${callers.answered.writes + served.length} successes.`,
+  );
+  await gateway.stop();
+}

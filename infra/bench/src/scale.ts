@@ -1,0 +1,90 @@
+import { gatewayCallers, type Tenant } from "./callers.ts";
+import { type Gateway, startGateway } from "./gateway.ts";
+import { type Caller, medianRound, type Round, repeat, runRound, timeMs } from "./load.ts";
+import { printRounds, printTable, printTargets, progress, type Target } from "./report.ts";
+import { seeder } from "./seed.ts";
+
+const full = { organisations: 1000, operations: 1_000_000, rows: 5_000_000 };
+const toolsEach = 50;
+const org = "org-0";
+
+async function addTenants(gateway: Gateway, tenants: Tenant[], count: number): Promise<void> {
+  await gateway.provider.control({ extraTools: toolsEach });
+  const first = tenants.length;
+  await repeat(count - first, 4, async (index) => {
+    const org = `org-${first + index}`;
+    tenants.push({ org, key: await gateway.addOrganisation(org, { extraTools: toolsEach - 2 }) });
+  });
+}
+
+async function timePages({ stack: { api, servers } }: Gateway): Promise<Record<string, number>> {
+  const [{ id }] = await servers.sql("select id from invoker.operations where org = $1 order by id limit 1", [org]);
+  const pages = {
+    queue: () => api.listCases({ org }),
+    receipt: () => api.getOperation({ org, id }),
+    operations: () => api.listOperations({ org }),
+    "operations of a subject": () => api.listOperations({ org, subject: "c_1" }),
+    trail: () => api.searchTrail({ org }),
+    "trail of a subject": () => api.searchTrail({ org, subject: "c_1" }),
+    "trail of an operation": () => api.searchTrail({ org, operationId: id }),
+  };
+  const times: Record<string, number> = {};
+  for (const [name, get] of Object.entries(pages)) times[name] = await timeMs(get, 31);
+  return times;
+}
+
+/** A system with years of use, against one that has just been installed. They take turns, so drift favours neither. */
+export async function scale({ seconds }: { seconds: number }): Promise<void> {
+  const [empty, used] = [await startGateway(), await startGateway()];
+  const [few, many]: [Tenant[], Tenant[]] = [[], []];
+  const seedUpTo = seeder(used);
+  await addTenants(empty, few, 1);
+  await addTenants(used, many, full.organisations / 100);
+  const [onEmpty, onUsed] = [gatewayCallers(empty, few), gatewayCallers(used, many)];
+  await repeat(10, 1, onUsed.httpWrite);
+  await used.auditCaughtUp();
+
+  await seedUpTo({ operations: full.operations / 100, rows: full.rows / 100 }, many.length);
+  const small = await timePages(used);
+  progress("adding organisations");
+  await addTenants(used, many, full.organisations);
+  await seedUpTo(full, many.length);
+  const large = await timePages(used);
+
+  const contenders: [string, Gateway, Caller][] = [
+    ["Writes: empty", empty, onEmpty.httpWrite],
+    ["Writes: full", used, onUsed.httpWrite],
+    ["Reads: empty", empty, onEmpty.httpRead],
+    ["Reads: full", used, onUsed.httpRead],
+  ];
+  const rounds = new Map<string, Round[]>(contenders.map(([name]) => [name, []]));
+  for (let round = 0; round < 5; round++) {
+    for (const [name, gateway, call] of contenders) {
+      const result = await runRound(call, { callers: 64, seconds, settle: gateway.auditCaughtUp });
+      // The first two rounds fill the caches of a thousand organisations.
+      if (round > 1) rounds.get(name)?.push(result);
+    }
+  }
+  const medians = new Map([...rounds].map(([name, results]) => [name, medianRound(results)]));
+  const share = (kind: string) =>
+    (100 * Number(medians.get(`${kind}: full`)?.perSecond)) / Number(medians.get(`${kind}: empty`)?.perSecond);
+
+  printRounds("64 callers", medians);
+  printTable(
+    ["Page", "ms at a hundredth", "ms at full size"],
+    Object.entries(small).map(([name, ms]) => [name, ms, Number(large[name])]),
+  );
+  printTable(["Service", "MB"], Object.entries(await used.memoryMb()));
+  printTargets([
+    ...["Writes", "Reads"].map(
+      (kind): Target => [`${kind}, % of the empty system's rate`, share(kind), "at least", 80],
+    ),
+    [
+      "The worst page, times slower",
+      Math.max(...Object.entries(small).map(([name, ms]) => Number(large[name]) / ms)),
+      "at most",
+      3,
+    ],
+  ]);
+  await Promise.all([empty.stop(), used.stop()]);
+}
