@@ -4,9 +4,9 @@ import { createApi } from "@onceward/client";
 import { publicEndpoints, type Role, role, splitRoute } from "@onceward/contracts";
 import { startBank } from "@onceward/demo-bank";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { z } from "zod";
 import { freePort, type Stack, startStack } from "./harness/index.ts";
 import { customerCall, refund } from "./testing/calls.ts";
+import { foreignInputs } from "./testing/foreign-inputs.ts";
 import { startIdentityProvider } from "./testing/identity-provider.ts";
 import { createVisitor } from "./testing/visitor.ts";
 
@@ -61,9 +61,13 @@ const listTools = async (org: string, token: string) =>
 describe.concurrent("every endpoint in the table", () => {
   const guarded = publicEndpoints.filter(({ roles }) => roles !== "anyone");
 
-  test("nothing of an organisation's API is open to anyone", () => {
+  test("only these need no credential", () => {
     const open = publicEndpoints.filter(({ roles }) => roles === "anyone").map(({ route }) => route);
-    expect(open.filter((route) => route.includes("/v1/orgs"))).toEqual([]);
+    expect(open.sort()).toEqual([
+      "GET /v1/orgs/:org/connections/:name/jwks.json",
+      "GET /v1/orgs/:org/connections/:name/oauth/callback",
+      "POST /hooks/:org/:connection",
+    ]);
   });
 
   test("an administrator can do all that the roles can which they may grant", () => {
@@ -139,43 +143,14 @@ describe.concurrent("every endpoint in the table", () => {
       token: [token],
       csv: [`operation_id,evidence_version,took_effect,evidence\n${operationId},${receipt.evidenceVersion},yes,seen\n`],
     };
-    const required = {
-      reason: "A reason",
-      text: "A note",
-      outcome: "applied",
-      evidenceVersion: receipt.evidenceVersion,
-      version: 1,
-      digest: "x",
-      days: 30,
-      roles: ["auditor"],
-      context: {},
-      tool: "refund_order",
-      mapping: config.tools.refund_order,
-    };
-    const special = {
-      claimOutcome: { outcome: "confirmed_success" },
-      importCaseAnswers: { dryRun: false },
-      previewMapping: { subject: undefined },
-      putConnection: { connection: { kind: "mcp", url: "https://own.example/mcp" } },
-      draftConnection: { connection: { kind: "mcp", url: "https://own.example/mcp" } },
-    };
-    // Without a connection of its own by that name, for as long as possible.
-    const inOrder = guarded.toSorted((one, other) => Number(one.name in special) - Number(other.name in special));
-
     const changes = async () =>
       (await stack.api.searchTrail({ org: victim, limit: 500 })).items.filter(({ actor }) => actor.kind !== "service");
     const before = await changes();
     const { api } = await newKey(org, role.options);
-    const tried = inOrder
-      .filter(({ route, roles }) => route.includes(":org") && roles.length > 0)
-      .flatMap(({ name, input }) => {
-        const schema = z.toJSONSchema(input, { io: "input", unrepresentable: "any" });
-        const filled = (schema.required ?? []).map((field) => [field, required[field] ?? theirs[field]?.[0]]);
-        const base = { ...Object.fromEntries(filled), org };
-        const fields = Object.keys(schema.properties).filter((field) => Object.hasOwn(theirs, field));
-        const variants = fields.flatMap((field) => theirs[field].map((value) => ({ ...base, [field]: value })));
-        return (variants.length > 0 ? variants : [base]).map((variant) => [name, { ...variant, ...special[name] }]);
-      });
+    const tried = foreignInputs(org, theirs, {
+      evidenceVersion: receipt.evidenceVersion,
+      mapping: config.tools.refund_order,
+    });
 
     for (const [name, input] of tried) {
       const { status, body } = await outcomeOf(api[name](input));
