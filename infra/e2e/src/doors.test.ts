@@ -166,6 +166,28 @@ describe.concurrent("the edge", () => {
     expect(await door.call("report_lost_card", { card_id: "card_3" })).toMatchObject({ state: "confirmed_success" });
   });
 
+  test("a 2026-07-28 client's yes runs nothing if its request state was altered", async () => {
+    const altering: typeof fetch = (url, init) =>
+      fetch(url, { ...init, body: init?.body?.toString().replace('"requestState":"', '"requestState":"x') });
+    const replies = [true, false];
+    const visit = { org, context: verified("c_1"), confirm: () => replies.shift(), fetch: altering };
+    const door = await throughMcp(stack, "modern", visit);
+    expect(await door.call("report_lost_card", { card_id: "card_2" })).toMatchObject({ state: "not_attempted" });
+    expect(replies).not.toContain(true);
+  });
+
+  test("an MCP batch is answered through the SDK, with the same decision", async () => {
+    const { token } = await stack.api.createSession({ org, context: verified("c_2") });
+    const body = JSON.stringify([{ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "list_orders" } }]);
+    const headers = {
+      authorization: `Bearer ${token}`,
+      "content-type": "application/json",
+      accept: "application/json, text/event-stream",
+    };
+    const text = await (await fetch(`${stack.url}/mcp/${org}`, { method: "POST", headers, body })).text();
+    expect(text.match(/o_\d/g)).toEqual(["o_4", "o_4"]);
+  });
+
   test("describes itself in OpenAPI, AsyncAPI and a page that loads nothing", async () => {
     const page = await fetch(`${stack.url}/docs`);
     expect(page.headers.get("content-security-policy")).toContain("default-src 'none'");
