@@ -1,5 +1,5 @@
 import { type Api, createApi } from "@onceward/client";
-import { readSettings } from "@onceward/runtime";
+import { readSettings } from "@onceward/runtime/settings";
 import { z } from "zod";
 
 export const settingsHelp = `

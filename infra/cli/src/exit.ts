@@ -1,5 +1,5 @@
 import { Problem } from "@onceward/contracts";
-import { SettingsError } from "@onceward/runtime";
+import { SettingsError } from "@onceward/runtime/settings";
 import { CommanderError } from "commander";
 import { plainLines } from "./output.ts";
 

@@ -8,6 +8,7 @@ import { addCallCommands } from "./commands/call.ts";
 import { addCaseCommands } from "./commands/case.ts";
 import { addConfigCommands } from "./commands/config.ts";
 import { addConnectionCommands } from "./commands/connection.ts";
+import { addEvalCommands } from "./commands/eval.ts";
 import { addOperationCommands } from "./commands/operation.ts";
 import { addProposalCommands } from "./commands/proposal.ts";
 import { addSpecCommands } from "./commands/spec.ts";
@@ -37,6 +38,7 @@ addCaseCommands(program);
 addAlertCommands(program);
 addAccessCommands(program);
 addAuditCommands(program);
+addEvalCommands(program);
 addSpecCommands(program);
 
 await program.parseAsync().catch((error) => {

@@ -31,7 +31,13 @@ function configuration(bank: Awaited<ReturnType<typeof startBank>>) {
       test_error_handling: refused,
       test_input_required_result_elicitation: confirmed,
       test_input_required_result_request_state: confirmed,
-      test_elicitation: { ...confirmed, input: withMessage, narrow: undefined, arguments: { card_id: "args.card_id" } },
+      test_elicitation: {
+        ...confirmed,
+        write: { ...confirmed.write, identity: ["card_id", '"asked"'] },
+        input: withMessage,
+        narrow: undefined,
+        arguments: { card_id: "args.card_id" },
+      },
     },
   };
 }
