@@ -7,6 +7,7 @@ import { longestPauseMs } from "./tools.ts";
 /** A fault breaks its target and mends it again. One target suffers one fault at a time. */
 type Fault = { target: string; inflict(): Promise<void> };
 
+const maxAtOnce = 3;
 const others = ["edge", "policy", "reconciler", "audit", "discovery"] as const;
 const links = [
   ["invoker", "postgres"],
@@ -68,34 +69,39 @@ function faultKinds(stack: Stack, provider: Provider): Record<string, (random: (
   };
 }
 
-type Plan = { stack: Stack; provider: Provider; chance: Chance; everyMs: number; forMs: number };
+type Plan = { stack: Stack; provider: Provider; chance: Chance; everyMs: number; isBusy(): boolean };
 
-/** Deals faults from a shuffled deck, so that every kind comes up, and lets them overlap. Returns their counts. */
+/**
+ * Deals faults from a shuffled deck for as long as the agent is busy, and until every kind has come up. They overlap,
+ * but only a few at a time: a slow machine would otherwise never be whole again. Returns their counts.
+ */
 export async function inflictFaults({
   stack,
   provider,
   chance,
   everyMs,
-  forMs,
+  isBusy,
 }: Plan): Promise<Record<string, number>> {
   const kinds = Object.entries(faultKinds(stack, provider));
   const counts = Object.fromEntries(kinds.map(([name]) => [name, 0]));
+  const unmended = new Set<Promise<unknown>>();
   const lastOnTarget = new Map<string, Promise<void>>();
-  const total = Math.max(kinds.length, Math.floor(forMs / everyMs));
 
-  for (let nth = 0; nth < total; nth++) {
+  for (let nth = 0; nth < kinds.length || isBusy(); nth++) {
     const round = Math.floor(nth / kinds.length);
     const deck = kinds.toSorted(([a], [b]) => chance("deck", round, a) - chance("deck", round, b));
     const [name, makeFault] = deck[nth % kinds.length] as (typeof kinds)[number];
     const { target, inflict } = makeFault((label) => chance("fault", nth, label));
     await sleep(everyMs * (0.5 + chance("gap", nth)));
+    while (unmended.size >= maxAtOnce) await Promise.race(unmended);
     const done = (lastOnTarget.get(target) ?? Promise.resolve()).then(inflict);
     // A failure to mend is thrown below, once every other fault has been mended.
-    done.catch(() => {});
+    const over: Promise<unknown> = done.catch(() => {}).then(() => unmended.delete(over));
+    unmended.add(over);
     lastOnTarget.set(target, done);
     counts[name] = (counts[name] ?? 0) + 1;
   }
-  await Promise.allSettled(lastOnTarget.values());
+  await Promise.all(unmended);
   await Promise.all(lastOnTarget.values());
   return counts;
 }

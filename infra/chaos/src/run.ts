@@ -17,7 +17,7 @@ import { longestDelayMs, tools } from "./tools.ts";
 export type RunOptions = {
   seed: number;
   actions: number;
-  /** How long the actions are spread over, and the faults go on. */
+  /** How long the actions are spread over. They take longer on a machine that cannot keep up. */
   forMs: number;
   faultEveryMs: number;
   onPhase?(phase: string): void;
@@ -48,10 +48,12 @@ export async function runChaos({ seed, actions: count, forMs, faultEveryMs, onPh
       await sleep(Math.max(0, began + (forMs * index) / count - performance.now()));
       await agent.pursue(action);
     };
-    const [faults] = await Promise.all([
-      inflictFaults({ stack, provider, chance, everyMs: faultEveryMs, forMs }),
-      pMap(actions, pursueInTurn, { concurrency: maxConversations }),
-    ]);
+    let busy = true;
+    const working = pMap(actions, pursueInTurn, { concurrency: maxConversations }).finally(() => {
+      busy = false;
+    });
+    const faults = await inflictFaults({ stack, provider, chance, everyMs: faultEveryMs, isBusy: () => busy });
+    await working;
 
     onPhase?.("Letting the reconciler finish, while the naive client has its turn");
     const [naive] = await Promise.all([

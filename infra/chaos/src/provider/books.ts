@@ -31,6 +31,7 @@ export function openBooks(chance: Chance) {
   const received: (Write & { fault?: string })[] = [];
   const effects: Write[] = [];
   const statuses = new Map<string, string>();
+  const actionOf = new Map<string, string>();
   const byKey = new Map<string, Outcome>();
   const asked = new Map<string, number>();
 
@@ -70,6 +71,7 @@ export function openBooks(chance: Chance) {
 
     async write(request: Request): Promise<Outcome> {
       const fault = byShare(writeFaults, draw("write", request.action, request.step));
+      actionOf.set(request.reference, request.action);
       received.push({ ...request, fault, at: performance.now() });
       if (fault === "reset_before") return "reset";
       if (fault === "error_before") return serverError;
@@ -83,7 +85,7 @@ export function openBooks(chance: Chance) {
     },
 
     async find(reference: string, step: string): Promise<Outcome> {
-      const action = received.findLast((write) => write.reference === reference)?.action;
+      const action = actionOf.get(reference);
       const fault = byShare(readFaults, draw("find", action ?? "", step));
       // Read before the delay, so that a slow answer is also a stale one.
       const status = statuses.get(`${reference} ${step}`) ?? "absent";
