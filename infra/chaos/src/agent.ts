@@ -5,9 +5,11 @@ import type { Call, Reply } from "./checker/history.ts";
 import { org } from "./configuration.ts";
 
 type Answer = Reply & { confirmation?: { token: string } };
+type Try = { action: Action; nth: number; id: string; note: string };
 type Gateway = { edgeUrls: string[]; key: string };
 
-const patienceMs = 4000;
+/** Short at first, so that tries overlap, and then longer, so that a slow machine is not buried under them. */
+const patienceMs = (nth: number) => 3000 * nth;
 const maxTries = 12;
 const wordings = ["The customer asked for this", "As requested", "Trying again, sorry", "Please do this now"];
 
@@ -18,7 +20,8 @@ const wordings = ["The customer asked for this", "As requested", "Trying again, 
 export function createAgent({ edgeUrls, key }: Gateway, chance: Chance) {
   const calls: Call[] = [];
 
-  async function call(action: Action, id: string, note: string, confirmation?: string): Promise<Answer | undefined> {
+  async function call(attempt: Try, confirmation?: string): Promise<Answer | undefined> {
+    const { action, nth, id, note } = attempt;
     const body = {
       tool: action.tool,
       arguments: { action: action.id, account: action.account, note },
@@ -30,7 +33,7 @@ export function createAgent({ edgeUrls, key }: Gateway, chance: Chance) {
       method: "POST",
       headers: { authorization: `Bearer ${key}`, "content-type": "application/json" },
       body: JSON.stringify(body),
-      signal: AbortSignal.timeout(patienceMs),
+      signal: AbortSignal.timeout(patienceMs(nth)),
     })
       .then(async (response) => {
         const answer = (await response.json()) as Answer;
@@ -39,7 +42,7 @@ export function createAgent({ edgeUrls, key }: Gateway, chance: Chance) {
       .catch(() => undefined);
     calls.push({ id, action: action.id, tool: action.tool, note, startedAt, endedAt: performance.now(), reply });
     return reply?.confirmation && !confirmation
-      ? call(action, `${id}-confirmed`, note, reply.confirmation.token)
+      ? call({ ...attempt, id: `${id}-confirmed` }, reply.confirmation.token)
       : reply;
   }
 
@@ -49,8 +52,8 @@ export function createAgent({ edgeUrls, key }: Gateway, chance: Chance) {
       const id = `${action.id}-${nth}`;
       const worded = (id: string) => `${pick(wordings, chance("wording", id))} (${id})`;
       if (!note || chance("reword", id) < 0.7) note = worded(id);
-      const twin = chance("twin", id) < 0.1 && call(action, `${id}-twin`, worded(`${id}-twin`));
-      const [answer] = await Promise.all([call(action, id, note), twin]);
+      const twin = chance("twin", id) < 0.1 && call({ action, nth, id: `${id}-twin`, note: worded(`${id}-twin`) });
+      const [answer] = await Promise.all([call({ action, nth, id, note }), twin]);
       if (chance("again", id) >= urgeToRetry(answer)) return;
       await sleep(chance("wait", id) * 300 * nth);
     }

@@ -14,26 +14,30 @@ async function all<Item>(fetchPage: (cursor?: string) => Promise<{ items: Item[]
   return items;
 }
 
-async function receiptsOf(api: Api, unresolved?: true) {
-  const operations = await all((cursor) => api.listOperations({ org, unresolved, cursor, limit }));
+async function readReceipts(api: Api) {
+  const operations = await all((cursor) => api.listOperations({ org, cursor, limit }));
   return pMap(operations, ({ operationId: id }) => api.getOperation({ org, id }), { concurrency });
 }
 
+/** At rest, every unresolved operation has been handed to a person, and the trail has caught up. */
 async function isAtRest({ api, servers }: Stack): Promise<boolean> {
-  const busy = (await receiptsOf(api, true)).some(
-    ({ state, steps, remedies }) =>
-      state === "in_progress" ||
-      remedies.read_back.possible ||
-      remedies.resend.possible ||
-      steps.some(({ attempts }) => attempts.at(-1)?.outcome === "sending"),
-  );
-  return !busy && (await servers.sql("select 1 from invoker.outbox limit 1")).length === 0;
+  const escalated = await all((cursor) => api.listCases({ org, escalated: true, cursor, limit }));
+  // A case can be overdue while the reconciler is still working on it.
+  const givenUp = escalated.filter(({ escalation }) => escalation?.reason !== "overdue");
+  const handedOver = new Set(givenUp.map(({ operationId }) => operationId));
+  const unresolved = await all((cursor) => api.listOperations({ org, unresolved: true, cursor, limit }));
+  if (!unresolved.every(({ operationId }) => handedOver.has(operationId))) return false;
+  return (await servers.sql("select 1 from invoker.outbox limit 1")).length === 0;
 }
 
-/** Waits until Onceward has done all that it can alone. If time runs out, the checker reports what is left. */
-export async function letSettle(stack: Stack, withinMs: number): Promise<void> {
+/** Waits until Onceward has done all that it can alone, and says whether it had in time. */
+export async function letSettle(stack: Stack, withinMs: number): Promise<boolean> {
   const deadline = performance.now() + withinMs;
-  while (performance.now() < deadline && !(await isAtRest(stack).catch(() => false))) await sleep(1000);
+  while (performance.now() < deadline) {
+    if (await isAtRest(stack).catch(() => false)) return true;
+    await sleep(1000);
+  }
+  return false;
 }
 
 async function readTrail(api: Api): Promise<AuditRow[]> {
@@ -53,7 +57,7 @@ export async function collectRecords(
   const cases = await all((cursor) => api.listCases({ org, cursor, limit }));
   return {
     queue: cases.map(({ operationId }) => operationId),
-    receipts: await receiptsOf(api),
+    receipts: await readReceipts(api),
     trail: await readTrail(api),
     trailVerified: (await stack.cli(["audit", "verify", "--org", org])).code === 0,
   };

@@ -29,4 +29,6 @@ if (!run.verdict.passed || run.verdict.unsettled.length > 0) {
   await writeFile(join(directory, "services.log"), run.logs);
   console.log(`\nThe receipts, replies, provider's log and audit rows of each finding are in ${directory}`);
 }
-process.exitCode = run.verdict.passed ? 0 : 1;
+const gotThrough = run.history.receipts.length >= 0.95 * actions;
+if (!gotThrough) console.log("Too few actions became operations for this run to count.");
+process.exitCode = run.verdict.passed && gotThrough ? 0 : 1;

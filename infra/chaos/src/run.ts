@@ -25,8 +25,8 @@ export type RunOptions = {
 
 export type Run = Awaited<ReturnType<typeof runChaos>>;
 
-const maxConversations = 200;
-const settleWithinMs = 180_000;
+const maxConversations = 64;
+const settleWithinMs = 300_000;
 
 export async function runChaos({ seed, actions: count, forMs, faultEveryMs, onPhase }: RunOptions) {
   const chance = seededChance(seed);
@@ -46,6 +46,7 @@ export async function runChaos({ seed, actions: count, forMs, faultEveryMs, onPh
     const began = performance.now();
     const pursueInTurn = async (action: Action, index: number) => {
       await sleep(Math.max(0, began + (forMs * index) / count - performance.now()));
+      if (index > 0 && index % 1000 === 0) onPhase?.(`${index} actions begun`);
       await agent.pursue(action);
     };
     let busy = true;
@@ -56,14 +57,21 @@ export async function runChaos({ seed, actions: count, forMs, faultEveryMs, onPh
     await working;
 
     onPhase?.("Letting the reconciler finish, while the naive client has its turn");
-    const [naive] = await Promise.all([
+    const [naive, cameToRest] = await Promise.all([
       runNaiveClient(actions, chance),
       sleep(longestDelayMs).then(() => letSettle(stack, settleWithinMs)),
     ]);
 
     onPhase?.("Checking");
     const { received, effects } = books;
-    const history: History = { tools, received, effects, calls: agent.calls, ...(await collectRecords(stack)) };
+    const history: History = {
+      tools,
+      received,
+      effects,
+      calls: agent.calls,
+      cameToRest,
+      ...(await collectRecords(stack)),
+    };
     return { seed, actions: count, faults, naive, history, verdict: check(history), logs: stack.logs() };
   } finally {
     await stack.stop();

@@ -29,6 +29,7 @@ function cleanHistory() {
       { id: "r3", type: "operation.changed", operationId: "op1", state: "confirmed_success" },
     ],
     trailVerified: true,
+    cameToRest: true,
   };
   const retry = (reply: Reply, changes: Partial<Call> = {}) => {
     history.calls.push({ ...call, id: "c2", note: "second", startedAt: 30, endedAt: 40, reply, ...changes });
@@ -103,6 +104,7 @@ test.each<[string, string, Spoil]>([
   ["wrong_queue", "an unknown with no case", ({ receipt }) => Object.assign(receipt, { state: "unknown" })],
   ["wrong_queue", "a case left open", ({ history }) => history.queue.push("op1")],
   ["stuck_operation", "a write still in progress", ({ receipt }) => Object.assign(receipt, { state: "in_progress" })],
+  ["stuck_operation", "a run that never ends", ({ history }) => Object.assign(history, { cameToRest: false })],
   ["lost_audit_row", "a missing intent", ({ history }) => history.trail.splice(0, 1)],
   ["lost_audit_row", "a missing answer", ({ history }) => history.trail.splice(1, 1)],
   ["lost_audit_row", "a missing outcome", ({ history }) => history.trail.splice(2, 1)],

@@ -52,6 +52,8 @@ export type History = {
   queue: string[];
   trail: AuditRow[];
   trailVerified: boolean;
+  /** False if Onceward was still at work when its records were read. */
+  cameToRest: boolean;
 };
 
 export const violationKinds = [

@@ -15,7 +15,8 @@ export function* lostOperations({ received, calls, trail, receipts }: History): 
 }
 
 /** At the end nothing is under way, and the queue holds exactly what is unresolved. */
-export function* unattendedOperations({ receipts, queue }: History): Generator<Violation> {
+export function* unattendedOperations({ receipts, queue, cameToRest }: History): Generator<Violation> {
+  if (!cameToRest) yield { kind: "stuck_operation", detail: "work was still going on when time ran out" };
   const queued = new Set(queue);
   for (const { operationId, state, unresolved, steps } of receipts) {
     const needsCase = unresolved || ["unknown", "partial", "in_progress"].includes(state);
