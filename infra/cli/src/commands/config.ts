@@ -19,8 +19,8 @@ export function addConfigCommands(program: Command): void {
     async ({ org, json }: OrgOptions) => {
       const config = await apiFromEnvironment().exportConfig({ org });
       if (json) return print({ json }, config, String);
-      const { stringify } = await import("yaml");
-      process.stdout.write(stringify(config, { lineWidth: 0, aliasDuplicateObjects: false }));
+      const { toYaml } = await import("../config/to-yaml.ts");
+      process.stdout.write(toYaml(config));
     },
   );
 

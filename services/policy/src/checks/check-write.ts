@@ -89,7 +89,7 @@ function* checkReadBack(write: Write, { effect, steps }: WriteSettings): Finding
   }
 
   const identifies = uses("operation.id", "step.key", "reply") || mentions(readBack.applied, "lookups");
-  if (!identifies && effect !== "sets_state") {
+  if (!identifies && (write.proof.effect ?? effect) !== "sets_state") {
     yield (steps ? warning : error)(
       [...path, "applied"],
       "An older, identical action would satisfy this too. Identify this operation by operation.id, step.key, `reply` " +

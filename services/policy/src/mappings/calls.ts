@@ -1,4 +1,13 @@
-import type { Definition, Issue, Mapping, MappingVersion, Proof, RemoteCall, Template } from "@onceward/contracts";
+import type {
+  Definition,
+  Issue,
+  Mapping,
+  MappingVersion,
+  Proof,
+  RemoteCall,
+  Template,
+  WriteStep,
+} from "@onceward/contracts";
 import { fill, references } from "@onceward/expressions";
 
 export type Path = Issue["path"];
@@ -13,7 +22,11 @@ export type Call = {
 };
 
 /** A request that changes something, with what tells its outcome. */
-export type Write = Call & { proof: Proof; proofPath: Path; earlierSteps: { name: string; keep?: string[] }[] };
+export type Write = Call & {
+  proof: Proof & Pick<WriteStep, "effect">;
+  proofPath: Path;
+  earlierSteps: { name: string; keep?: string[] }[];
+};
 
 export function writesOf(mapping: Mapping): Write[] {
   const { write, bind } = mapping;
