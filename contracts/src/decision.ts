@@ -56,7 +56,10 @@ export type Decision =
    */
   | ({ verdict: "refused"; refusal: Refusal; subjectMaySee: boolean; checks?: string[] } & Partial<Resolved>)
   /** The caller's key was revoked or has expired since the edge last looked. */
-  | { verdict: "unauthenticated" };
+  | { verdict: "unauthenticated" }
+  /** Not decided, so the call's action is not known and nobody may be told that it was never sent. */
+  | { verdict: "overloaded" }
+  | { verdict: "failed" };
 
 /** What the invoker needs to know before it goes back to a provider about an operation. */
 export type Standing = {

@@ -9,7 +9,7 @@ import { connectionName, id, orgName } from "../names.ts";
 export const decisionEndpoints = {
   decideCalls: {
     service: "policy",
-    summary: "Decide each of these calls, in order. One that cannot be decided is refused alone",
+    summary: "Decide each of these calls, in order. One that cannot be decided fails alone",
     input: trusted<DecisionRequest[]>(),
     output: trusted<Decision[]>(),
     timeoutMs: 5000,

@@ -4,7 +4,7 @@ import { LRUCache } from "lru-cache";
 
 export type Policy = ReturnType<typeof openPolicy>;
 
-export type Verdict = Exclude<Decision, { verdict: "unauthenticated" }>;
+export type Verdict = Exclude<Decision, { verdict: "unauthenticated" | "overloaded" | "failed" }>;
 
 /** The invoker's side of the policy service. Decisions are never cached; what cannot change always is. */
 export function openPolicy(bus: Bus) {
@@ -22,9 +22,20 @@ export function openPolicy(bus: Bus) {
   return {
     async decide(request: DecisionRequest): Promise<Verdict> {
       const decision = await decideInBatch(request);
-      if (decision.verdict === "unauthenticated")
-        throw new Problem(401, "unauthenticated", "This key is no longer valid.");
-      return decision;
+      switch (decision.verdict) {
+        case "unauthenticated":
+          throw new Problem(401, "unauthenticated", "This key is no longer valid.");
+        case "overloaded":
+          throw new Problem(
+            503,
+            "overloaded",
+            "Checking this tool's calls has taken too long. Repeat the call shortly.",
+          );
+        case "failed":
+          throw new Problem(503, "unavailable", "The call could not be decided. Repeating it is safe.");
+        default:
+          return decision;
+      }
     },
     mappingVersion: async (id: string) => versions.get(id) ?? (await versions.forceFetch(id)),
     standing: (org: string, mappingVersionId: string) => bus.request("getStanding", { org, mappingVersionId }),

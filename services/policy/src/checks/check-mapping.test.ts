@@ -89,6 +89,7 @@ test.for([
     "lookups.order.remote: A lookup must only read, but tool maps it as a write",
     lookup({ remote: "orders.refund", arguments: { order_id: '"o"', amount: 1 } }),
   ],
+  ["write.steps.0.readBack.applied: An older, identical action", steps(step("pay", { readBack: byState }))],
   ["write.steps.1.name: Two steps are named pay", steps(step("pay"), step("pay"))],
   [
     "write.steps.0.success: There is no steps.later",
@@ -109,6 +110,7 @@ test.for([
 test.for([
   ["a read-back by reference, with a key", write({ readBack: find, providerDedupes: "24h" })],
   ["a read-back of a state that is set", write({ readBack: byState, effect: "sets_state" })],
+  ["a step that sets a state", steps(step("pay", { readBack: byState, effect: "sets_state" }))],
   ["a read-back of a change", write({ readBack: { ...byState, applied: "result.state != lookups.order.state" } })],
   ["a read-back by the reply", write({ keep: ["id"], readBack: { ...find, arguments: { reference: "reply.id" } } })],
   [

@@ -90,7 +90,7 @@ function* checkReadBack(write: Write, { effect, steps }: WriteSettings): Finding
 
   const identifies = uses("operation.id", "step.key", "reply") || mentions(readBack.applied, "lookups");
   if (!identifies && (write.proof.effect ?? effect) !== "sets_state") {
-    yield (steps ? warning : error)(
+    yield error(
       [...path, "applied"],
       "An older, identical action would satisfy this too. Identify this operation by operation.id, step.key, `reply` " +
         "or a change from `lookups`; or write `effect: sets_state` if only the final state matters",

@@ -4,20 +4,29 @@ import type { Handlers } from "@onceward/runtime";
 import type { Policy } from "../policy.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
 import type { Store } from "../tables.ts";
+import { createAllowance } from "./allowance.ts";
 import { decide } from "./decide.ts";
 import { connectionVersions, statusOf, statusRefusals } from "./gates.ts";
-import { refusal } from "./refusals.ts";
 
 /** What the invoker asks about calls and the operations that they began. */
 export async function decisionHandlers({ store, snapshots, access, log }: Policy): Promise<Handlers> {
   const key = await loadConfirmationKey(store);
+  const allowance = createAllowance();
 
   function decideAlone(snapshot: Snapshot, request: DecisionRequest): Decision {
+    const { org, tool } = request;
+    const startedAt = performance.now();
+    if (allowance.isOverdrawn(org, tool, startedAt)) return { verdict: "overloaded" };
+    const cpuAtStart = process.cpuUsage();
     try {
       return decide(snapshot, request, { key, now: Date.now() });
     } catch (err) {
-      log.error({ err, org: request.org }, "a call could not be decided");
-      return { verdict: "refused", refusal: refusal("rule_failed"), subjectMaySee: false };
+      log.error({ err, org }, "a call could not be decided");
+      return { verdict: "failed" };
+    } finally {
+      // The clock also counts waiting for a busy machine, and the CPU time also counts other threads.
+      const [endedAt, { user, system }] = [performance.now(), process.cpuUsage(cpuAtStart)];
+      allowance.charge(org, tool, Math.min(endedAt - startedAt, (user + system) / 1000), endedAt);
     }
   }
 
