@@ -29,6 +29,12 @@ test("items that share a key run in separate batches, in order", async () => {
   expect(batches).toEqual([["a1", "b1", "c1"], ["a2"], ["a3"]]);
 });
 
+test("items that only read share a batch, after the change that was ahead of them", async () => {
+  const { batches, submit } = recording({ keys: () => ["same"], onlyReads: (item) => item.startsWith("read") });
+  await Promise.all(["write", "read1", "read2"].map(submit));
+  expect(batches).toEqual([["write"], ["read1", "read2"]]);
+});
+
 test("past its bound the queue refuses at once", async () => {
   const { submit } = recording({ maxWaiting: 1 });
   const [first, second] = await Promise.allSettled(["a", "b"].map(submit));

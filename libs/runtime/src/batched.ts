@@ -6,11 +6,18 @@ export type BatchOptions<Item> = {
   maxWaiting?: number;
   /** Items that share a key never share a batch, and keep their order. */
   keys?: (item: Item) => string[];
+  /** An item that changes nothing still waits for those ahead of it, but keeps nobody waiting. */
+  onlyReads?: (item: Item) => boolean;
   /** Whether one item may have caused this error. If so, the batch is split until that item fails alone. */
   blameItem?: (error: unknown) => boolean;
 };
 
 type Waiter<Item, Result> = { item: Item; resolve(result: Result): void; reject(error: unknown): void };
+
+let unfinished = 0;
+
+/** How many items wait or run in all the batches of this process: its own work, as opposed to waiting for others. */
+export const backlog = () => unfinished;
 
 /**
  * Group commit: runs one batch at a time, made of whatever is waiting. There is no timer, so a lone caller waits
@@ -18,7 +25,7 @@ type Waiter<Item, Result> = { item: Item; resolve(result: Result): void; reject(
  */
 export function batched<Item, Result>(
   run: (items: Item[]) => Promise<Result[]>,
-  { maxItems = 256, maxWaiting = 8192, keys, blameItem }: BatchOptions<Item> = {},
+  { maxItems = 256, maxWaiting = 8192, keys, onlyReads, blameItem }: BatchOptions<Item> = {},
 ): (item: Item) => Promise<Result> {
   let waiting: Waiter<Item, Result>[] = [];
   let draining = false;
@@ -31,7 +38,7 @@ export function batched<Item, Result>(
     for (const waiter of waiting) {
       const own = keys(waiter.item);
       (batch.length < maxItems && !own.some((key) => taken.has(key)) ? batch : later).push(waiter);
-      for (const key of own) taken.add(key);
+      if (!onlyReads?.(waiter.item)) for (const key of own) taken.add(key);
     }
     waiting = later;
     return batch;
@@ -52,7 +59,9 @@ export function batched<Item, Result>(
   }
 
   async function drain(): Promise<void> {
-    await runBatch(takeBatch());
+    const batch = takeBatch();
+    await runBatch(batch);
+    unfinished -= batch.length;
     if (waiting.length > 0) setImmediate(drain);
     else draining = false;
   }
@@ -61,6 +70,7 @@ export function batched<Item, Result>(
     new Promise((resolve, reject) => {
       if (waiting.length >= maxWaiting) throw new Problem(503, "overloaded", "Too much work is waiting.");
       waiting.push({ item, resolve, reject });
+      unfinished++;
       if (draining) return;
       draining = true;
       // Lets the rest of this turn's messages join the batch.

@@ -1,5 +1,5 @@
 export { v7 as newId } from "uuid";
-export { type BatchOptions, batched } from "./batched.ts";
+export { type BatchOptions, backlog, batched } from "./batched.ts";
 export type { Bus } from "./bus/bus.ts";
 export type { RequestInfo } from "./bus/requester.ts";
 export type { Handlers } from "./bus/responder.ts";

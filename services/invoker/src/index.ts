@@ -1,6 +1,7 @@
 import type { Service } from "@onceward/runtime";
 import { alertHandlers } from "./alerts/alert-handlers.ts";
 import { openPolicy } from "./calls/policy.ts";
+import { loadShedder } from "./calls/shed-load.ts";
 import { handlersOf } from "./handlers.ts";
 import { serveHooks } from "./hooks/serve-hooks.ts";
 import type { Invoker } from "./invoker.ts";
@@ -31,6 +32,7 @@ export const invoker: Service = {
       ledger: openLedger(store),
       policy: openPolicy(context.bus),
       sender: await openSender(context, store),
+      shedLoad: loadShedder(),
       builtins: new Map(),
     };
 

@@ -1,6 +1,7 @@
 import type { Answer, Call } from "@onceward/contracts";
 import type { ServiceContext, StoreContext } from "@onceward/runtime";
 import type { Policy } from "./calls/policy.ts";
+import type { ShedLoad } from "./calls/shed-load.ts";
 import type { Ledger } from "./ledger/ledger.ts";
 import type { Sender } from "./sending/sender.ts";
 import type { Tables } from "./tables.ts";
@@ -11,6 +12,7 @@ export type Invoker = ServiceContext & {
   ledger: Ledger;
   policy: Policy;
   sender: Sender;
+  shedLoad: ShedLoad;
   /** Tools that Onceward answers itself, by names that no mapping may take. */
   builtins: Map<string, (call: Call & { org: string }) => Promise<Answer>>;
 };

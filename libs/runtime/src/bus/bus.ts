@@ -4,7 +4,14 @@ import type { Log } from "../log.ts";
 import { connectNats } from "./connect.ts";
 import { openRequester } from "./requester.ts";
 import { type Handlers, type Message, openResponder } from "./responder.ts";
-import { type ConsumerSpec, consume, consumerProgress, type Delivery, ensureStream, type StreamSpec } from "./streams.ts";
+import {
+  type ConsumerSpec,
+  consume,
+  consumerProgress,
+  type Delivery,
+  ensureStream,
+  type StreamSpec,
+} from "./streams.ts";
 
 export type Bus = Awaited<ReturnType<typeof openBus>>;
 

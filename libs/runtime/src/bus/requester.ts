@@ -18,7 +18,7 @@ import { decode, encode } from "./codec.ts";
 /** Who asks, and until when (in epoch milliseconds) they will wait. */
 export type RequestInfo = { actor: Actor; deadline: number };
 
-export type Envelope = RequestInfo & { input: unknown };
+export type Envelope = RequestInfo & { input: unknown; sentAt: number };
 export type Outcome = { output: unknown } | { problem: ProblemDetails };
 
 type Pending = {
@@ -32,7 +32,7 @@ type Pending = {
 const defaultTimeoutMs = 15_000;
 const tickMs = 250;
 /** A responder that is at work says so every two seconds. One that has not for this long has died or frozen. */
-const maxSilenceMs = 8000;
+export const maxSilenceMs = 8000;
 const noResponders = 503;
 
 const unreachable = (what: string) => new Problem(503, "unavailable", `${what} cannot be reached.`);
@@ -75,8 +75,9 @@ export function openRequester(nats: NatsConnection, service: ServiceName, isConn
     { actor = self, ...options }: Partial<RequestInfo> = {},
   ): Promise<OutputOf<Name>> {
     const { service: target, timeoutMs = defaultTimeoutMs }: Endpoint = endpoints[name];
-    const deadline = Math.min(Date.now() + timeoutMs, options.deadline ?? Number.POSITIVE_INFINITY);
-    const message = await encode({ actor, deadline, input } satisfies Envelope);
+    const sentAt = Date.now();
+    const deadline = Math.min(sentAt + timeoutMs, options.deadline ?? Number.POSITIVE_INFINITY);
+    const message = await encode({ actor, deadline, sentAt, input } satisfies Envelope);
     if (!isConnected()) throw unreachable("NATS");
 
     const reply = `${inbox}.${(sequence++).toString(36)}`;

@@ -11,7 +11,7 @@ import {
 import { Empty, type NatsConnection } from "nats";
 import type { Log } from "../log.ts";
 import { decode, encode } from "./codec.ts";
-import type { Envelope, Outcome, RequestInfo } from "./requester.ts";
+import { type Envelope, maxSilenceMs, type Outcome, type RequestInfo } from "./requester.ts";
 
 export type Handlers = {
   [Name in EndpointName]?: (input: ParsedInputOf<Name>, request: RequestInfo) => Promise<OutputOf<Name>>;
@@ -19,12 +19,14 @@ export type Handlers = {
 
 export type Message = { subject: string; data: Uint8Array; reply?: string };
 
-const maxRequestsInFlight = 2048;
+// For each endpoint, so that a flood of one kind of request leaves room for the others.
+const maxRequestsInFlight = 4096;
 const stillWorkingEveryMs = 2000;
 
 /** Answers other services' requests. */
 export function openResponder(nats: NatsConnection, service: ServiceName, log: Log) {
   const working = new Set<string>();
+  const counts = new Map<EndpointName, number>();
   const heartbeat = setInterval(() => {
     if (!nats.isClosed()) for (const reply of working) nats.publish(reply, Empty);
   }, stillWorkingEveryMs);
@@ -38,14 +40,20 @@ export function openResponder(nats: NatsConnection, service: ServiceName, log: L
   }
 
   async function answer(name: EndpointName, handler: Handlers[EndpointName], data: Uint8Array): Promise<Uint8Array> {
+    const count = (change: number) => counts.set(name, (counts.get(name) ?? 0) + change).get(name) ?? 0;
     try {
-      if (working.size > maxRequestsInFlight) throw new Problem(503, "overloaded", `The ${service} service is busy.`);
-      const { input, ...request } = await decode<Envelope>(data);
-      if (Date.now() > request.deadline) throw new Problem(504, "timed_out", "The request arrived after its deadline.");
+      if (count(1) > maxRequestsInFlight) throw new Problem(503, "overloaded", `The ${service} service is busy.`);
+      const { input, sentAt, ...request } = await decode<Envelope>(data);
+      // Whoever has heard nothing for this long has given up, so after a freeze the pile of requests costs nothing.
+      if (Date.now() > Math.min(request.deadline, sentAt + maxSilenceMs)) {
+        throw new Problem(504, "timed_out", "The request arrived after its deadline.");
+      }
       const output = await handler?.(parseInput(endpoints[name].input, input) as never, request);
       return await encode({ output } satisfies Outcome);
     } catch (err) {
       return encode({ problem: toProblem(err, name).toJSON() } satisfies Outcome);
+    } finally {
+      count(-1);
     }
   }
 

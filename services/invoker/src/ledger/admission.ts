@@ -37,7 +37,8 @@ export function openAdmission(
         };
       });
     },
-    { keys: ({ locks }) => locks, blameItem: isItemError },
+    // A looping agent's refused calls must not each take a transaction of their own.
+    { keys: ({ locks }) => locks, onlyReads: ({ candidate }) => !intentOf(candidate), blameItem: isItemError },
   );
 
   return {

@@ -42,11 +42,10 @@ export function openLedger(store: StoreContext<Tables>) {
       text: `select id, document, ${nowSql} as now from operations where id = any($1)`,
       values: [ids],
     });
-    const found = new Map(rows.map((row) => [row.id, row]));
-    return ids.map((id) => {
-      const row = found.get(id.toLowerCase());
-      return row && { operation: JSON.parse(row.document), clock: clockAt(row.now, askedAt) };
-    });
+    const found = new Map(
+      rows.map(({ id, document, now }) => [id, { operation: JSON.parse(document), clock: clockAt(now, askedAt) }]),
+    );
+    return ids.map((id) => found.get(id.toLowerCase()));
   });
 
   /** `id` must be a UUID. Another organisation's operation is not found. */
