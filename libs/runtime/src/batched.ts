@@ -1,4 +1,5 @@
 import { Problem } from "@onceward/contracts";
+import { outsideTrace } from "./telemetry/spans.ts";
 
 export type BatchOptions<Item> = {
   maxItems?: number;
@@ -74,6 +75,6 @@ export function batched<Item, Result>(
       if (draining) return;
       draining = true;
       // Lets the rest of this turn's messages join the batch.
-      setImmediate(drain);
+      outsideTrace(() => setImmediate(drain));
     });
 }

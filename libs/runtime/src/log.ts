@@ -2,6 +2,7 @@ import type { ServiceName } from "@onceward/contracts";
 import { destination, type Logger, pino, stdTimeFunctions } from "pino";
 import { z } from "zod";
 import { type Env, readSettings } from "./settings.ts";
+import { currentSpan } from "./telemetry/spans.ts";
 
 export type Log = Logger;
 
@@ -13,6 +14,7 @@ export function createLog(service: ServiceName, env: Env): Log {
     {
       level,
       base: { service },
+      mixin: () => ({ trace_id: currentSpan()?.traceId, span_id: currentSpan()?.spanId }),
       timestamp: stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
       // Libraries hang rows, requests and response bodies on their errors. None of that belongs in a log.

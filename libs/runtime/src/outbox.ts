@@ -6,6 +6,7 @@ import type { Bus } from "./bus/bus.ts";
 import { decode } from "./bus/codec.ts";
 import { crashPoint } from "./crash-point.ts";
 import { type Database, isItemError, sqlMigration } from "./database.ts";
+import type { Metrics } from "./telemetry/metrics.ts";
 
 export const outboxMigration = sqlMigration(`
   create table outbox (
@@ -36,7 +37,16 @@ const maxRowCharacters = 200_000;
 const routineTypes = new Set(["call.answered", "operation.recorded"]);
 
 /** Events are committed with the change that they describe, and published until audit has stored them. */
-export function openOutbox<Tables>({ db, pool }: Database<Tables>, bus: Bus, service: ServiceName) {
+export function openOutbox<Tables>({ db, pool }: Database<Tables>, bus: Bus, service: ServiceName, metrics: Metrics) {
+  const committed = metrics.counter("onceward_events_total", "Events for the trail, other than ordinary calls", [
+    "type",
+  ]);
+  metrics.gauge(
+    "onceward_outbox_oldest_seconds",
+    "The age of the oldest event that the trail lacks",
+    async () => (await lag()).oldestMs / 1000,
+  );
+
   function publish(rows: Row[]): void {
     for (const { id, topic, batch } of rows)
       bus.publish(internalSubjects.events(service, topic), Buffer.from(batch), id);
@@ -60,7 +70,10 @@ export function openOutbox<Tables>({ db, pool }: Database<Tables>, bus: Bus, ser
     });
     return {
       values: [rows.map(({ id }) => id), rows.map(({ topic }) => topic), rows.map(({ batch }) => batch).join("\n")],
-      publish: () => publish(rows),
+      publish() {
+        publish(rows);
+        for (const { type } of events) if (!routineTypes.has(type)) committed.inc({ type });
+      },
     };
   }
 
@@ -76,8 +89,18 @@ export function openOutbox<Tables>({ db, pool }: Database<Tables>, bus: Bus, ser
   });
   bus.subscribe(internalSubjects.stored(service), async ({ data }) => void (await remove(await decode(data))), service);
 
+  /** How far the trail is behind this service. */
+  async function lag(): Promise<{ batches: number; oldestMs: number }> {
+    const { rows } = await pool.query(
+      `select count(*)::int as batches,
+                coalesce(extract(epoch from now() - min(created_at)) * 1000, 0)::float8 as "oldestMs" from outbox`,
+    );
+    return rows[0];
+  }
+
   return {
     prepare,
+    lag,
 
     /** Commits an event that goes with no other change. */
     record: batched(
@@ -117,15 +140,6 @@ export function openOutbox<Tables>({ db, pool }: Database<Tables>, bus: Bus, ser
       );
       publish(rows);
       return rows.length === limit ? "more" : undefined;
-    },
-
-    /** How far the trail is behind this service. */
-    async lag(): Promise<{ batches: number; oldestMs: number }> {
-      const { rows } = await pool.query(
-        `select count(*)::int as batches,
-                coalesce(extract(epoch from now() - min(created_at)) * 1000, 0)::float8 as "oldestMs" from outbox`,
-      );
-      return rows[0];
     },
   };
 }

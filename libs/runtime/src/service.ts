@@ -7,11 +7,15 @@ import { type Database, migrate, openDatabase, requireDurableCommits, type Store
 import { createLog, type Log } from "./log.ts";
 import { type Outbox, openOutbox, outboxMigration } from "./outbox.ts";
 import { type Env, readSettings, SettingsError } from "./settings.ts";
+import { type Metrics, openMetrics } from "./telemetry/metrics.ts";
+import { startTracing, type Tracing } from "./telemetry/tracing.ts";
 
 export type ServiceContext = {
   env: Env;
   log: Log;
   bus: Bus;
+  tracing: Tracing;
+  metrics: Metrics;
   /** Aborted as soon as the service is asked to stop, so that long waits can end early. */
   stopping: AbortSignal;
   /** Runs one bounded pass again and again: at once if it returns "more", else after the interval. */
@@ -29,6 +33,8 @@ export type Service = { name: ServiceName; start(context: ServiceContext): Promi
 export type RunningService = {
   /** Throws, naming the cause, unless the service could do its work now. */
   checkReady(): Promise<void>;
+  /** In Prometheus's text format. */
+  metrics(): Promise<string>;
   stop(): Promise<void>;
 };
 
@@ -38,7 +44,9 @@ export async function startService({ name, start }: Service, env: Env): Promise<
   const { ONCEWARD_NATS_URL } = readSettings(env, {
     ONCEWARD_NATS_URL: z.string().regex(/^(nats|tls):\/\//, "Expected nats://user:password@host:port, or tls://"),
   });
-  const bus = await openBus(ONCEWARD_NATS_URL, name, log).catch(cannotUse("NATS", "ONCEWARD_NATS_URL"));
+  const tracing = await startTracing(name, env);
+  const metrics = openMetrics(name);
+  const bus = await openBus(ONCEWARD_NATS_URL, name, log, tracing).catch(cannotUse("NATS", "ONCEWARD_NATS_URL"));
   const stopping = new AbortController();
   let pool: Database<unknown>["pool"] | undefined;
   const loops: Promise<void>[] = [];
@@ -55,6 +63,8 @@ export async function startService({ name, start }: Service, env: Env): Promise<
     env,
     log,
     bus,
+    tracing,
+    metrics,
     stopping: stopping.signal,
     every: (pass, intervalMs, run) => void loops.push(loop(pass, intervalMs, run)),
     onStop: (release) => void releases.unshift(release),
@@ -69,7 +79,7 @@ export async function startService({ name, start }: Service, env: Env): Promise<
       context.onStop(() => database.pool.end());
       await requireDurableCommits(database.pool).catch(cannotUse("Postgres", "ONCEWARD_POSTGRES_URL"));
       await migrate(database.db, name, { "0000_outbox": outboxMigration, ...migrations });
-      const outbox = openOutbox(database, bus, name);
+      const outbox = openOutbox(database, bus, name, metrics);
       context.every("relay outbox", 1000, outbox.relayOnce);
       return { ...database, outbox };
     },
@@ -85,7 +95,7 @@ export async function startService({ name, start }: Service, env: Env): Promise<
     stopping.abort();
     await Promise.all([bus.drain(), ...loops]);
     for (const release of releases.splice(0)) await release();
-    await bus.close();
+    await Promise.all([bus.close(), tracing.stop()]);
   }
 
   try {
@@ -96,7 +106,7 @@ export async function startService({ name, start }: Service, env: Env): Promise<
     throw error;
   }
   log.info("started");
-  return { checkReady, stop };
+  return { checkReady, metrics: metrics.scrape, stop };
 }
 
 const cannotUse = (server: string, setting: string) => (cause: Error) => {

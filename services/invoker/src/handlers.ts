@@ -8,7 +8,7 @@ import { remedyHandlers } from "./remedies/remedy-handlers.ts";
 /** Calls and operations, the same by whichever door a request comes. */
 export function handlersOf(invoker: Invoker) {
   return {
-    call: (call, request) => invoker.shedLoad(call.org, () => runCall(invoker, { ...call, ...request })),
+    call: (call, request) => invoker.takeCall(call.org, () => runCall(invoker, { ...call, ...request })),
     dryRunCall: (call, request) => dryRunCall(invoker, { ...call, ...request }),
     ...receiptHandlers(invoker),
     ...remedyHandlers(invoker),

@@ -1,7 +1,8 @@
 import type { Service } from "@onceward/runtime";
 import { alertHandlers } from "./alerts/alert-handlers.ts";
 import { openPolicy } from "./calls/policy.ts";
-import { loadShedder } from "./calls/shed-load.ts";
+import { observedSend } from "./calls/send.ts";
+import { callTaker } from "./calls/take-call.ts";
 import { handlersOf } from "./handlers.ts";
 import { serveHooks } from "./hooks/serve-hooks.ts";
 import type { Invoker } from "./invoker.ts";
@@ -32,7 +33,8 @@ export const invoker: Service = {
       ledger: openLedger(store),
       policy: openPolicy(context.bus),
       sender: await openSender(context, store),
-      shedLoad: loadShedder(),
+      send: observedSend(context.metrics),
+      takeCall: callTaker(context.metrics),
       builtins: new Map(),
     };
 

@@ -1,7 +1,8 @@
 import type { Answer, Call } from "@onceward/contracts";
 import type { ServiceContext, StoreContext } from "@onceward/runtime";
 import type { Policy } from "./calls/policy.ts";
-import type { ShedLoad } from "./calls/shed-load.ts";
+import type { Send } from "./calls/send.ts";
+import type { TakeCall } from "./calls/take-call.ts";
 import type { Ledger } from "./ledger/ledger.ts";
 import type { Sender } from "./sending/sender.ts";
 import type { Tables } from "./tables.ts";
@@ -12,7 +13,9 @@ export type Invoker = ServiceContext & {
   ledger: Ledger;
   policy: Policy;
   sender: Sender;
-  shedLoad: ShedLoad;
+  send: Send;
+  /** Runs a call unless the service is too busy, and counts how it ended. */
+  takeCall: TakeCall;
   /** Tools that Onceward answers itself, by names that no mapping may take. */
   builtins: Map<string, (call: Call & { org: string }) => Promise<Answer>>;
 };

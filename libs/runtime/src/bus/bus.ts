@@ -1,6 +1,7 @@
 import { type EndpointName, internalSubjects, type ServiceName } from "@onceward/contracts";
 import { Events, headers, type Subscription } from "nats";
 import type { Log } from "../log.ts";
+import type { Tracing } from "../telemetry/tracing.ts";
 import { connectNats } from "./connect.ts";
 import { openRequester } from "./requester.ts";
 import { type Handlers, type Message, openResponder } from "./responder.ts";
@@ -16,13 +17,13 @@ import {
 export type Bus = Awaited<ReturnType<typeof openBus>>;
 
 /** A service's connection to NATS. No other folder imports the client library. */
-export async function openBus(url: string, service: ServiceName, log: Log) {
+export async function openBus(url: string, service: ServiceName, log: Log, tracing: Tracing) {
   const nats = await connectNats(url, service);
   const stopping = new AbortController();
   const subscriptions: Subscription[] = [];
   const inFlight = new Set<Promise<unknown>>();
   const reconnectListeners: (() => void)[] = [];
-  const { respond, toProblem } = openResponder(nats, service, log);
+  const { respond, toProblem } = openResponder(nats, service, log, tracing);
   let connected = true;
   const isConnected = () => connected && !nats.isClosed();
 

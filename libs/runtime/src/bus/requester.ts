@@ -13,12 +13,13 @@ import {
   serviceActor,
 } from "@onceward/contracts";
 import type { NatsConnection } from "nats";
+import { currentTraceparent } from "../telemetry/spans.ts";
 import { decode, encode } from "./codec.ts";
 
 /** Who asks, and until when (in epoch milliseconds) they will wait. */
 export type RequestInfo = { actor: Actor; deadline: number };
 
-export type Envelope = RequestInfo & { input: unknown; sentAt: number };
+export type Envelope = RequestInfo & { input: unknown; sentAt: number; traceparent?: string };
 export type Outcome = { output: unknown } | { problem: ProblemDetails };
 
 type Pending = {
@@ -77,7 +78,13 @@ export function openRequester(nats: NatsConnection, service: ServiceName, isConn
     const { service: target, timeoutMs = defaultTimeoutMs }: Endpoint = endpoints[name];
     const sentAt = Date.now();
     const deadline = Math.min(sentAt + timeoutMs, options.deadline ?? Number.POSITIVE_INFINITY);
-    const message = await encode({ actor, deadline, sentAt, input } satisfies Envelope);
+    const message = await encode({
+      actor,
+      deadline,
+      sentAt,
+      traceparent: currentTraceparent(),
+      input,
+    } satisfies Envelope);
     if (!isConnected()) throw unreachable("NATS");
 
     const reply = `${inbox}.${(sequence++).toString(36)}`;

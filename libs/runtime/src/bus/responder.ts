@@ -10,6 +10,7 @@ import {
 } from "@onceward/contracts";
 import { Empty, type NatsConnection } from "nats";
 import type { Log } from "../log.ts";
+import type { Tracing } from "../telemetry/tracing.ts";
 import { decode, encode } from "./codec.ts";
 import { type Envelope, maxSilenceMs, type Outcome, type RequestInfo } from "./requester.ts";
 
@@ -17,14 +18,19 @@ export type Handlers = {
   [Name in EndpointName]?: (input: ParsedInputOf<Name>, request: RequestInfo) => Promise<OutputOf<Name>>;
 };
 
-export type Message = { subject: string; data: Uint8Array; reply?: string };
+export type Message = { subject: string; data: Uint8Array; reply?: string; headers?: { get(name: string): string } };
 
 // For each endpoint, so that a flood of one kind of request leaves room for the others.
 const maxRequestsInFlight = 4096;
 const stillWorkingEveryMs = 2000;
 
+export const natsSpan = {
+  kind: "server",
+  attributes: { "messaging.system": "nats", "messaging.operation.type": "process" },
+} as const;
+
 /** Answers other services' requests. */
-export function openResponder(nats: NatsConnection, service: ServiceName, log: Log) {
+export function openResponder(nats: NatsConnection, service: ServiceName, log: Log, tracing: Tracing) {
   const working = new Set<string>();
   const counts = new Map<EndpointName, number>();
   const heartbeat = setInterval(() => {
@@ -43,12 +49,21 @@ export function openResponder(nats: NatsConnection, service: ServiceName, log: L
     const count = (change: number) => counts.set(name, (counts.get(name) ?? 0) + change).get(name) ?? 0;
     try {
       if (count(1) > maxRequestsInFlight) throw new Problem(503, "overloaded", `The ${service} service is busy.`);
-      const { input, sentAt, ...request } = await decode<Envelope>(data);
+      const { input, sentAt, traceparent: parent, ...request } = await decode<Envelope>(data);
       // Whoever has heard nothing for this long has given up, so after a freeze the pile of requests costs nothing.
       if (Date.now() > Math.min(request.deadline, sentAt + maxSilenceMs)) {
         throw new Problem(504, "timed_out", "The request arrived after its deadline.");
       }
-      const output = await handler?.(parseInput(endpoints[name].input, input) as never, request);
+      const handle = async () => {
+        try {
+          return await handler?.(parseInput(endpoints[name].input, input) as never, request);
+        } catch (err) {
+          // Here, so that it is logged with its trace.
+          throw toProblem(err, name);
+        }
+      };
+      // Sweeps and batches come with no parent, and would fill the traces with noise.
+      const output = await (parent ? tracing.enter(`process ${name}`, { parent, ...natsSpan }, handle) : handle());
       return await encode({ output } satisfies Outcome);
     } catch (err) {
       return encode({ problem: toProblem(err, name).toJSON() } satisfies Outcome);

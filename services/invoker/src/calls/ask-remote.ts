@@ -72,7 +72,8 @@ export async function askRemote(invoker: Invoker, route: Route, question: Questi
   const timeoutMs = durationMs(mapping.timeout);
   const permit = await invoker.sender.reserve({ connection, purpose, timeoutMs, tool });
   if (permit.kind === "not_sent") return permit;
-  return permit.send(built.request, {
+  return invoker.send(permit, built.request, {
+    url: connection.config.url,
     write: false,
     sendBy: performance.now() + timeoutMs,
     definition,

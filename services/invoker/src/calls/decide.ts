@@ -1,4 +1,5 @@
 import type { Decision, DecisionRequest, JsonObject, MappingVersion } from "@onceward/contracts";
+import { currentTraceparent } from "@onceward/runtime";
 import type { Invoker } from "../invoker.ts";
 import { lookUp } from "./look-up.ts";
 import { lookupUnavailable } from "./refusals.ts";
@@ -20,7 +21,15 @@ export async function decide(
 ): Promise<Allowed | Refused> {
   const { policy } = invoker;
   const { org, actor, tool, context, approved } = request;
-  const question = { org, actor, tool, arguments: request.arguments, context, approved };
+  const question = {
+    org,
+    actor,
+    tool,
+    arguments: request.arguments,
+    context,
+    approved,
+    traceparent: currentTraceparent(),
+  };
   let decision = await policy.decide(question);
   let facts: Facts = { lookups: {} };
 

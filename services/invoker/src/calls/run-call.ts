@@ -1,5 +1,5 @@
 import type { Answer } from "@onceward/contracts";
-import { crashPoint } from "@onceward/runtime";
+import { annotate, crashPoint } from "@onceward/runtime";
 import type { Invoker } from "../invoker.ts";
 import { runRead } from "../reads/run-read.ts";
 import { runWrite } from "../writes/run-write.ts";
@@ -12,6 +12,11 @@ export async function runCall(invoker: Invoker, call: IncomingCall): Promise<Ans
   const startedAt = performance.now();
   const decided = await decide(invoker, call);
   crashPoint("after_decision");
+  annotate({
+    "onceward.org": call.org,
+    "onceward.tool": decided.version?.tool,
+    "onceward.tier": decided.version?.mapping.tier,
+  });
   const builtin = invoker.builtins.get(call.tool);
 
   // A tool that nobody knows any more may still have been a write when this key was first used.

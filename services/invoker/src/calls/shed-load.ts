@@ -1,8 +1,6 @@
 import { Problem } from "@onceward/contracts";
 import { backlog } from "@onceward/runtime";
 
-export type ShedLoad = ReturnType<typeof loadShedder>;
-
 // About a quarter of a second of work. A longer queue adds waiting and no throughput.
 const busyAt = 384;
 const swampedAt = 2048;

@@ -44,6 +44,8 @@ export type Operation = {
   connections: Record<string, string>;
   approval?: Approval;
   repeatOf?: string;
+  /** The call's span, so that what is done about the operation later joins its trace. */
+  traceparent?: string;
 
   steps: Step[];
   /** The allowlisted part of the result. */

@@ -1,8 +1,9 @@
 import type { Actor } from "@onceward/contracts";
-import { crashPoint, type Handlers } from "@onceward/runtime";
+import { annotate, crashPoint, type Handlers } from "@onceward/runtime";
 import type { Invoker } from "../invoker.ts";
 import type { Held } from "../ledger/clock.ts";
 import { type ApprovalAnswer, answerApproval, resolve } from "../operation/rulings.ts";
+import { statusOf } from "../operation/status.ts";
 import { receiptOf } from "../receipts/receipt.ts";
 import { upToDate } from "../writes/observe.ts";
 import { type Checked, readBack } from "../writes/read-back.ts";
@@ -23,7 +24,15 @@ export function remedyHandlers(invoker: Invoker) {
   async function apply({ org, id }: Target, remedy: Remedy) {
     const held = await followCompensation(invoker, await upToDate(invoker, await ledger.get(org, id)));
     const route = await routeOf(invoker, held.operation);
-    const after = await remedy(route, held);
+    const span = {
+      parent: held.operation.traceparent,
+      attributes: { "onceward.org": org, "onceward.operation.id": id },
+    };
+    const after = await invoker.tracing.enter("reconcile", span, async () => {
+      const after = await remedy(route, held);
+      annotate({ "onceward.state": statusOf(after.operation).state });
+      return after;
+    });
     const original = after.operation.compensates?.operationId;
     if (original) await followCompensation(invoker, await ledger.get(org, original));
     return { route, after };

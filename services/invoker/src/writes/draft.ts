@@ -1,5 +1,5 @@
 import { durationMs, type MappingVersion, type OutboundRequest } from "@onceward/contracts";
-import { newId } from "@onceward/runtime";
+import { currentTraceparent, newId } from "@onceward/runtime";
 import type { Allowed } from "../calls/decide.ts";
 import { type IncomingCall, ownerOf } from "../calls/incoming.ts";
 import type { Intent } from "../ledger/admit-write.ts";
@@ -54,6 +54,7 @@ export function draftOperation(
     lookups,
     decision: { mappingVersionId: version.id, mappingVersion: version.version, revision, checks, caller: actor },
     connections,
+    traceparent: currentTraceparent(),
     steps: plans.map((plan) => newStep(version, plan, keyOf(plan))),
   };
   const built = buildStepRequest(version, operation, plan, keyOf(plan));

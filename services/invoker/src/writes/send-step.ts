@@ -30,9 +30,11 @@ export async function sendStep(
   const { operation, clock } = held;
   const step = operation.steps.find(isBeingSent);
   const attempt = step?.attempts.at(-1);
-  if (!step?.request || !attempt) throw new Error(`Operation ${operation.id} has no attempt to send`);
+  if (!step?.request || !step.endpoint || !attempt) throw new Error(`Operation ${operation.id} has no attempt to send`);
 
-  const sent = await permit.send(step.request, {
+  const sent = await invoker.send(permit, step.request, {
+    url: step.endpoint,
+    sameBody: step.terms.providerDedupesMs !== undefined,
     write: true,
     sendBy: clock.localDeadline(Date.parse(attempt.sendBy)),
     definition: definitionOf(version, planFor(version, operation, step.name).call),

@@ -1,0 +1,3 @@
+apiVersion: 1
+providers:
+  - { name: onceward, type: file, options: { path: /etc/onceward/dashboards } }
