@@ -17,18 +17,20 @@ async function run(cwd: string, command: string, ...args: string[]): Promise<str
   return stdout;
 }
 
-/** Plays the demo, and checks the console that it then serves. */
+/** Plays the demo, and returns the address at which it goes on serving. */
 async function serveDemo(command: string, cwd: string): Promise<string> {
   const port = await freePort();
   const demo = startProgram(command, ["demo", "--serve", "--port", String(port)], { cwd, env });
   onTestFinished(async () => void (await demo.stop()), 60_000);
   await demo.untilOutput(/Ctrl-C stops everything/);
-  const url = `http://127.0.0.1:${port}`;
+  return `http://127.0.0.1:${port}`;
+}
+
+async function expectConsole(url: string): Promise<void> {
   const page = await (await fetch(`${url}/console/`)).text();
   const [, script = ""] = /<script[^>]* src="([^"]+)"/.exec(page) ?? [];
   expect(script, page).not.toBe("");
   expect((await fetch(new URL(script, `${url}/console/`))).headers.get("content-type")).toContain("javascript");
-  return url;
 }
 
 // Only what is committed counts, as it does for a user.
@@ -59,10 +61,11 @@ test("from npm pack: the demo, the console, and the client with its types", asyn
     import { listCards } from "./agent.js";
     console.log(await listCards("${url}", readFileSync(".onceward/operator.key", "utf8").trim()));`;
   expect(await run(app, process.execPath, "--input-type=module", "--eval", script)).toBe("ok\n");
+  await expectConsole(url);
 });
 
 test("from a git URL, installed globally: the demo and the console", async () => {
   const prefix = scratchDirectory();
   await run(prefix, "npm", "install", "--global", "--install-links", "--prefix", prefix, `git+file://${source}`);
-  await serveDemo(join(prefix, "bin/onceward"), prefix);
+  await expectConsole(await serveDemo(join(prefix, "bin/onceward"), prefix));
 });
