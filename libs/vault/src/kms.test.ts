@@ -1,16 +1,14 @@
 import { spawn } from "node:child_process";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { KMS } from "@aws-sdk/client-kms";
-import { freePort, scratchDirectory } from "@onceward/e2e";
+import { findTool, freePort, scratchDirectory } from "@onceward/e2e";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { createMasterKeyFile, openVault } from "./index.ts";
 
-const onPath = (process.env.PATH ?? "").split(delimiter).map((directory) => join(directory, "moto_server"));
-const moto = process.env.ONCEWARD_MOTO_SERVER || onPath.find(existsSync);
+const moto = findTool("moto_server");
 const binding = { org: "acme", connection: "bank", origin: "https://mcp.example" };
 
-describe.skipIf(!moto)("AWS KMS (skipped without moto_server on PATH or in ONCEWARD_MOTO_SERVER)", () => {
+describe.skipIf(!moto)("AWS KMS (skipped unless micromamba has provided moto)", () => {
   let server: ReturnType<typeof spawn>;
   let config: object;
   const newKeyId = async () => (await new KMS(config).createKey({})).KeyMetadata.Arn;

@@ -6,7 +6,7 @@ import { isSuccess } from "../response.ts";
 import { openEventStream } from "./http-sse.ts";
 import { headerValue } from "./mirrored-headers.ts";
 import { type Endpoint, sendTo } from "./post.ts";
-import { initialized, type RpcOutcome, type Session } from "./rpc.ts";
+import { initialized, type RpcOutcome, rpcErrorOf, type Session, unsupportedRevision } from "./rpc.ts";
 import { requestOverHttp } from "./streamable.ts";
 
 export const statelessRevision = "2026-07-28";
@@ -40,13 +40,21 @@ export async function shakeHands(configured: Endpoint, attempt: Attempt): Promis
 }
 
 /** A call never follows a redirect, so the probe finds where one leads, such as from /mcp to /mcp/. */
-async function probe(endpoint: Endpoint, attempt: Attempt, redirectsLeft = 3) {
+async function probe(endpoint: Endpoint, attempt: Attempt, triesLeft = 3) {
   const halfway = (performance.now() + attempt.deadline) / 2;
   const discover = { method: "server/discover", params: {} };
   const outcome = await statelessSession(endpoint).request(discover, aside(attempt, halfway));
   const path = outcome.kind === "response" && redirectOf(outcome, { ...endpoint, method: "POST" });
-  if (path && redirectsLeft > 0) return probe({ ...endpoint, path }, attempt, redirectsLeft - 1);
+  if (path && triesLeft > 0) return probe({ ...endpoint, path }, attempt, triesLeft - 1);
+  if (invitesStatelessRevision(outcome) && triesLeft > 0) return probe(endpoint, attempt, 0);
   return { endpoint, outcome };
+}
+
+/** A server may refuse a revision and yet list it, such as in the middle of a deploy. */
+function invitesStatelessRevision(outcome: RpcOutcome): boolean {
+  const error = rpcErrorOf(outcome);
+  const supported = error?.code === unsupportedRevision && isJsonObject(error.data) && error.data.supported;
+  return Array.isArray(supported) && supported.includes(statelessRevision);
 }
 
 function statelessSession(plain: Endpoint): Session {

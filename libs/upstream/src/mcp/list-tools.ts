@@ -7,7 +7,7 @@ import { failedAside } from "../failure.ts";
 import { jsonOf } from "../response.ts";
 import { statelessRevision } from "./handshake.ts";
 import { mirrorsOf } from "./mirrored-headers.ts";
-import type { Reading } from "./rpc.ts";
+import { invalidParams, type Reading, rpcErrorOf } from "./rpc.ts";
 import type { Sessions } from "./sessions.ts";
 
 export type ToolListing = { tools: Json[]; revision: string; transport: string };
@@ -56,10 +56,11 @@ async function fetchPage(sessions: Sessions, params: JsonObject, listing: Attemp
     const attempt = { ...listing, deadline: Math.min(listing.deadline, performance.now() + pageTimeoutMs) };
     const session = await sessions.ready(attempt);
     const outcome = await sessions.request(session, { method: "tools/list", params, reading }, attempt);
-    const { result, error } = outcome.kind === "rpc" ? outcome : {};
+    const result = outcome.kind === "rpc" ? outcome.result : undefined;
     if (Array.isArray(result?.tools)) return { page: result.tools, nextCursor: result.nextCursor, session };
     // An empty cursor is a real one, but some servers use it for "no more" and then refuse it.
-    if (params.cursor === "" && error?.code === -32602) return { page: [], nextCursor: undefined, session };
+    if (params.cursor === "" && rpcErrorOf(outcome)?.code === invalidParams)
+      return { page: [], nextCursor: undefined, session };
     const failure = failedAside("the request for its tools", outcome);
     const isSlow = outcome.kind === "ambiguous" && outcome.cause === "timeout";
     if (tries === triesPerPage || isSlow || failure.outcome.reason !== "handshake_failed") throw failure;

@@ -1,7 +1,7 @@
 import { isJsonObject, type Json, type JsonObject, limits } from "@onceward/contracts";
 import type { Head, Outcome } from "@onceward/egress";
 import type { Attempt, HeaderMap } from "../attempt.ts";
-import { jsonOf } from "../response.ts";
+import { jsonOf, textOf } from "../response.ts";
 
 export type RpcAnswer = { kind: "rpc"; result?: JsonObject; error?: JsonObject } & Head;
 
@@ -50,6 +50,16 @@ export function answerIn(message: JsonObject, { status, headers }: Head): RpcAns
   const result = isJsonObject(message.result) ? message.result : undefined;
   const error = isJsonObject(message.error) ? message.error : undefined;
   return !result === !error ? undefined : { kind: "rpc", status, headers, result, error };
+}
+
+export const unsupportedRevision = -32022;
+export const invalidParams = -32602;
+
+/** The JSON-RPC error in a reply, whatever its HTTP status. */
+export function rpcErrorOf(outcome: RpcOutcome): JsonObject | undefined {
+  if (outcome.kind === "rpc") return outcome.error;
+  const body = outcome.kind === "response" ? jsonOf(textOf(outcome)) : undefined;
+  return isJsonObject(body) && isJsonObject(body.error) ? body.error : undefined;
 }
 
 /** The id that a message answers, or NaN. Some servers echo a number as a string. */

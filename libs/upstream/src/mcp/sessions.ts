@@ -1,15 +1,25 @@
-import { isJsonObject } from "@onceward/contracts";
+import { limits } from "@onceward/contracts";
 import { ambiguous, type Channel, idleSocketMs } from "@onceward/egress";
 import { type Attempt, aside, within } from "../attempt.ts";
-import { jsonOf, textOf } from "../response.ts";
+import { textOf } from "../response.ts";
 import { shakeHands } from "./handshake.ts";
-import type { RpcOutcome, RpcRequest, Session } from "./rpc.ts";
+import {
+  invalidParams,
+  type RpcOutcome,
+  type RpcRequest,
+  rpcErrorOf,
+  type Session,
+  unsupportedRevision,
+} from "./rpc.ts";
 
 export type Sessions = ReturnType<typeof keepSessions>;
 
 const handshakeMs = 10_000;
 /** With no session to lose, only a move to another revision can turn a write away. */
 const statelessTrustMs = 60_000;
+
+/** Requests may still be under way on a session that was merely slow. */
+const closeLater = (session: Session) => setTimeout(session.close, limits.timeoutMs).unref();
 
 /** Keeps one session with a server. However many callers find it missing or doubtful, it is repaired once. */
 export function keepSessions(channel: Channel, url: URL) {
@@ -36,8 +46,7 @@ export function keepSessions(channel: Channel, url: URL) {
       socketClosed = false;
       if (pong.kind === "rpc") return doubtful;
     }
-    // Requests may still be under way on a session that is merely slow.
-    if (doubtful) setTimeout(doubtful.close, handshakeMs).unref();
+    if (doubtful) closeLater(doubtful);
     current = undefined;
     current = await shakeHands(endpoint, aside(attempt, Math.max(attempt.deadline, performance.now() + handshakeMs)));
     answeredAt = performance.now();
@@ -50,7 +59,7 @@ export function keepSessions(channel: Channel, url: URL) {
     const lost = isSessionLost(session, outcome);
     if (session === current && lost) {
       current = undefined;
-      if (session.transport === "http_sse") setTimeout(session.close, handshakeMs).unref();
+      if (session.transport === "http_sse") closeLater(session);
     } else if (session === current && outcome.kind === "rpc") answeredAt = performance.now();
     return lost ? ambiguous("session_lost") : outcome;
   }
@@ -80,8 +89,7 @@ export function keepSessions(channel: Channel, url: URL) {
 function isSessionLost({ stateful }: Session, outcome: RpcOutcome): boolean {
   if (outcome.kind !== "response") return false;
   if (outcome.status !== 400) return stateful && outcome.status === 404;
-  const text = textOf(outcome);
-  const body = jsonOf(text);
-  const code = isJsonObject(body) && isJsonObject(body.error) ? body.error.code : undefined;
-  return code === -32022 || (code !== -32602 && /session|initiali[sz]|protocol.?version/i.test(text));
+  const code = rpcErrorOf(outcome)?.code;
+  if (code === unsupportedRevision) return true;
+  return code !== invalidParams && /session|initiali[sz]|protocol.?version/i.test(textOf(outcome));
 }

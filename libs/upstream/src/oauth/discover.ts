@@ -44,7 +44,9 @@ export async function discoverAuthority(
 async function describeResource({ kind, url }: OAuthConnection, fetch: Fetch) {
   const { extractWWWAuthenticateParams, discoverOAuthProtectedResourceMetadata, checkResourceAllowed } =
     await loadSdk();
-  const challenge = extractWWWAuthenticateParams(await fetch(url, kind === "mcp" ? bareRequest : {}));
+  // A server need not challenge this request: it may as well answer it at length.
+  const challenged = await fetch(url, kind === "mcp" ? bareRequest : {}).catch(() => new Response());
+  const challenge = extractWWWAuthenticateParams(challenged);
   const { resourceMetadataUrl } = challenge;
   const metadata = await discoverOAuthProtectedResourceMetadata(url, { resourceMetadataUrl }, fetch).catch((error) => {
     if (error instanceof NotSentError) throw error;

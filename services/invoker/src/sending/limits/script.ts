@@ -8,7 +8,7 @@
 export const limitsScript = `
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
-local counts, lifetimes, breakers, pauses = {}, {}, {}, {}
+local counts, grown, breakers, pauses = {}, {}, {}, {}
 
 local function count(key)
   if not counts[key] then
@@ -58,7 +58,7 @@ local function take(step)
   for _, bucket in ipairs(step.buckets) do
     redis.call('ZADD', bucket.key, now + bucket.ms, step.id)
     counts[bucket.key] = counts[bucket.key] + 1
-    lifetimes[bucket.key] = bucket.ms == 60000 and 60000 or 300000
+    grown[bucket.key] = true
   end
   for _, key in ipairs(step.breakers) do
     if breaker(key).probes > 0 then scheduleProbe(key, breaker(key)) end
@@ -105,6 +105,7 @@ local results = {}
 for index, step in ipairs(cjson.decode(ARGV[1])) do
   results[index] = step.buckets and take(step) or give(step)
 end
-for key, ms in pairs(lifetimes) do redis.call('PEXPIRE', key, ms) end
+-- Longer than any permit counts.
+for key in pairs(grown) do redis.call('PEXPIRE', key, 180000) end
 return results
 `;
