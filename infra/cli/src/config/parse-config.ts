@@ -27,6 +27,7 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
   }
   if (issue.code === "invalid_key") return issue.issues[0]?.message;
   if (issue.input === undefined) return "This is required";
+  if (issue.input === null) return "This has no value. Give it one, or leave it out";
   if (issue.code === "invalid_value") return `Expected one of: ${issue.values.join(", ")}`;
   if (issue.code === "invalid_type" && issue.expected === "boolean") return "Expected true or false";
   if (issue.code === "invalid_type" && issue.expected === "string" && typeof issue.input !== "object") {

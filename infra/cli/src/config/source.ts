@@ -56,8 +56,15 @@ function toData(document: Document, file: string): unknown {
 const advice: Record<string, string> = {
   MULTIPLE_DOCS: "A file holds one organisation, so it cannot have several documents",
   DUPLICATE_KEY: "This key is written twice",
-  TAB_AS_INDENT: "Indent with spaces, not tabs",
 };
+
+/** What pasting leaves behind. The parser stumbles over these only later, and in its own terms. */
+const slips: [RegExp, string][] = [
+  [/^```/m, "Remove the Markdown fences"],
+  [/^ *\t[\t ]*[a-z-]/m, "Indent with spaces, not tabs"],
+  [/(^ *|:)\u00A0/m, "This is a no-break space. Type an ordinary one"],
+  [/^[\t ]*\/\//m, "Comments start with #"],
+];
 
 function faultsOf(document: Document, text: string): Fault[] {
   const undecoded = text.search(/[\0\uFFFD]/);
@@ -66,7 +73,10 @@ function faultsOf(document: Document, text: string): Fault[] {
     offset,
     message: advice[code] ?? message,
   }));
-  return faults.length > 0 ? faults : misreadings(document);
+  if (faults.length === 0) return misreadings(document);
+  const slipped = slips.map(([pattern, message]) => ({ offset: text.search(pattern), message }));
+  const causes = slipped.filter(({ offset }) => offset !== -1);
+  return causes.length > 0 ? causes : faults;
 }
 
 /** What YAML accepts, but reads as something that its author cannot have meant. */

@@ -1,3 +1,4 @@
+import { scheduler } from "node:timers/promises";
 import type { CallContext, MappingVersion, OutputOf, ParsedInputOf } from "@onceward/contracts";
 import type { Handlers } from "@onceward/runtime";
 import { type CatalogueTool, exportCatalogue } from "@onceward/schemas";
@@ -19,17 +20,37 @@ export function toCatalogueTool(version: MappingVersion): CatalogueTool {
   };
 }
 
+const maxStretchMs = 10;
+
+/** A tool's first export is the slow one. Making those one by one lets other organisations' calls in between. */
+async function prepare(versions: MappingVersion[], { format, strict }: ParsedInputOf<"getCatalogue">) {
+  const tools: CatalogueTool[] = [];
+  let stretchStart = performance.now();
+  for (const version of versions) {
+    const tool = toCatalogueTool(version);
+    exportCatalogue([tool], format, { strict });
+    tools.push(tool);
+    if (performance.now() - stretchStart < maxStretchMs) continue;
+    await scheduler.yield();
+    stretchStart = performance.now();
+  }
+  return tools;
+}
+
 export function catalogueHandlers({ snapshots }: Policy): Handlers {
   async function catalogue(
     request: ParsedInputOf<"getCatalogue"> & { context?: CallContext },
   ): Promise<OutputOf<"getCatalogue">> {
     const { org, format, strict, context } = request;
     const snapshot = await snapshots.of(org);
-    const offered = [...snapshot.tools.values()]
+    const offerable = [...snapshot.tools.values()]
       // A paused tool stays, so that the model hears why it cannot act and can still find an earlier operation.
       .filter((tool) => ["active", "paused"].includes(statusOf(snapshot, tool)))
-      .filter(({ version }) => !context || !gateRefusal(version.mapping, context))
-      .map(({ version }) => toCatalogueTool(version));
+      .filter(({ version }) => !context || !gateRefusal(version.mapping, context));
+    const offered = await prepare(
+      offerable.map(({ version }) => version),
+      request,
+    );
     const all = request.builtins ? [...offered, ...builtins] : offered;
     const { tools, leftOut, notStrict } = exportCatalogue(all, format, { strict });
     return {
