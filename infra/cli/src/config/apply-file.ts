@@ -8,7 +8,7 @@ import { readSecrets } from "./read-secrets.ts";
 import { readSource, type Source } from "./source.ts";
 import { tryConnections } from "./try-connections.ts";
 
-export type ApplyOptions = { file: string; dryRun: boolean; allowUnreachable?: boolean };
+type ApplyOptions = { file: string; dryRun: boolean; allowUnreachable?: boolean };
 
 /** Applies all of a file, or reports every error in it and changes nothing. */
 export async function applyFile(connect: () => Api, options: ApplyOptions): Promise<ConfigOutcome & { org: string }> {

@@ -3,7 +3,7 @@ import { suggest } from "@onceward/policy/suggest";
 import { z } from "zod";
 
 /** `config` holds what is well formed, so that Onceward can still report on that in the same run. */
-export type ParsedConfig = { config?: Config; issues: Issue[] };
+type ParsedConfig = { config?: Config; issues: Issue[] };
 
 export function parseConfig(data: unknown): ParsedConfig {
   if (!isJsonObject(data)) return { issues: [{ path: [], message: "Expected `org`, `connections` and `tools`" }] };

@@ -4,9 +4,9 @@ import { type Config, type Connection, type Issue, Problem } from "@onceward/con
 import { readText } from "./read-text.ts";
 
 /** How to discover one connection. `document` is the text of its OpenAPI file. */
-export type Discoverable = { org: string; name: string; document?: string };
+type Discoverable = { org: string; name: string; document?: string };
 
-export type Trial = { drafts: string[]; listed: Discoverable[]; errors: Issue[]; warnings: Issue[] };
+type Trial = { drafts: string[]; listed: Discoverable[]; errors: Issue[]; warnings: Issue[] };
 
 type Options = { folder: string; allowUnreachable?: boolean };
 

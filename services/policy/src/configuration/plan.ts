@@ -9,7 +9,7 @@ import { newVersion } from "../mappings/new-version.ts";
 import { mappedTools, type Snapshot, type StoredConnection, type Tool } from "../snapshot/snapshot.ts";
 import { isSame } from "./diff.ts";
 
-export type WantedTool = {
+type WantedTool = {
   mapping: Mapping;
   /** Pin what the providers offer now. Nothing else accepts drift. */
   acceptsDrift?: true;
@@ -28,7 +28,7 @@ export type Edit = {
 
 export type Configuration = Providers & Pick<Snapshot, "formats" | "mcpConnections" | "tools">;
 export type Before = Configuration & Pick<Snapshot, "org">;
-export type Plan = { after: Configuration; findings: Finding[] };
+type Plan = { after: Configuration; findings: Finding[] };
 
 /** What an edit would make of a configuration. Whatever does not change keeps its object. */
 export async function plan(before: Before, edit: Edit, actor: Actor, now: string): Promise<Plan> {

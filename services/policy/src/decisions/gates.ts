@@ -19,7 +19,7 @@ export function ownerOf({ access }: Mapping, { subject, conversationId }: CallCo
   return subject && ["subject", subject.id];
 }
 
-export type Status = "active" | "unmapped" | "suspended" | "disabled" | "paused";
+type Status = "active" | "unmapped" | "suspended" | "disabled" | "paused";
 
 const usedBy = remember((mapping: Mapping) => ({
   connections: connectionsOf(mapping),

@@ -86,7 +86,7 @@ export function targetOf({ call, connection }: Call, pins: Pins): string {
   return http ? `${http.method.toUpperCase()} ${http.path.replace(/\{[^}]*\}/g, "{}")}` : (call.remote ?? "");
 }
 
-export type Expression = { path: Path; source: string };
+type Expression = { path: Path; source: string };
 
 type Templated = Pick<Call, "path" | "call" | "bind">;
 
