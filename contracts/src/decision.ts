@@ -12,6 +12,8 @@ export type DecisionRequest = {
   lookups?: JsonObject;
   /** Staff approved this call under that mapping version, and the subject confirmed it before. */
   approved?: { mappingVersionId: string };
+  /** A batch serves many traces, so each request names its own. */
+  traceparent?: string;
 };
 
 /** What identifies a write. */

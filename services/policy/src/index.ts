@@ -33,6 +33,7 @@ export const policy: Service = {
     const parts: Policy = {
       store,
       log: context.log,
+      tracing: context.tracing,
       access: await openAccess(context, store),
       snapshots: openSnapshots(store),
       readListings: openListingReader(store),

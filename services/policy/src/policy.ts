@@ -1,4 +1,4 @@
-import type { Log } from "@onceward/runtime";
+import type { Log, ServiceContext } from "@onceward/runtime";
 import type { Access } from "./access/index.ts";
 import type { SealConnection } from "./connections/sealing.ts";
 import type { ListingReader } from "./drift/listings.ts";
@@ -9,6 +9,7 @@ import type { Store } from "./tables.ts";
 export type Policy = {
   store: Store;
   log: Log;
+  tracing: ServiceContext["tracing"];
   access: Access;
   snapshots: Snapshots;
   readListings: ListingReader;

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { type Decision, type DecisionRequest, type MappingVersion, Problem } from "@onceward/contracts";
-import type { Handlers } from "@onceward/runtime";
+import { annotate, type Handlers } from "@onceward/runtime";
 import type { Policy } from "../policy.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
 import type { Store } from "../tables.ts";
@@ -9,7 +9,7 @@ import { decide } from "./decide.ts";
 import { connectionVersions, statusOf, statusRefusals } from "./gates.ts";
 
 /** What the invoker asks about calls and the operations that they began. */
-export async function decisionHandlers({ store, snapshots, access, log }: Policy): Promise<Handlers> {
+export async function decisionHandlers({ store, snapshots, access, log, tracing }: Policy): Promise<Handlers> {
   const key = await loadConfirmationKey(store);
   const allowance = createAllowance();
 
@@ -30,6 +30,13 @@ export async function decisionHandlers({ store, snapshots, access, log }: Policy
     }
   }
 
+  const decideInSpan = (snapshot: Snapshot, request: DecisionRequest) =>
+    tracing.enter("decide", { parent: request.traceparent }, () => {
+      const decision = decideAlone(snapshot, request);
+      annotate({ "onceward.verdict": decision.verdict });
+      return decision;
+    });
+
   async function readVersion(id: string): Promise<MappingVersion> {
     const row = await store.db.selectFrom("mapping_versions").select("body").where("id", "=", id).executeTakeFirst();
     if (!row) throw new Problem(404, "not_found", `There is no mapping version ${id}.`);
@@ -43,7 +50,9 @@ export async function decisionHandlers({ store, snapshots, access, log }: Policy
       for (const request of requests) {
         const snapshot = byOrg.get(request.org) as Snapshot;
         const mayCall = await access.mayStillCall(request.actor, request.org, snapshot.revision);
-        decisions.push(mayCall ? decideAlone(snapshot, request) : { verdict: "unauthenticated" });
+        if (!mayCall) decisions.push({ verdict: "unauthenticated" });
+        else
+          decisions.push(request.traceparent ? await decideInSpan(snapshot, request) : decideAlone(snapshot, request));
       }
       return decisions;
     },
