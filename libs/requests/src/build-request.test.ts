@@ -36,6 +36,17 @@ describe("an MCP tool", () => {
     expect(build({ call, definition, bind: { "Owner.Id": "subject.id" } }).arguments).toEqual({ "Owner.Id": "c_1" });
   });
 
+  test("G2: a dotted name is found behind a $ref, and a dotted key from the model cannot draw a bind away", () => {
+    const $defs = { Filter: { allOf: [{ properties: { "Owner.Id": {} } }] } };
+    const definition = { name: "x", inputSchema: { properties: { "a.b": { $ref: "#/$defs/Filter" } }, $defs } };
+    const bind = { "a.b.Owner.Id": "subject.id", "meta.by": "subject.id" };
+    const modelArguments = { "meta.by": "decoy", meta: { by: "c_2" } };
+    expect(build({ call, definition, bind, modelArguments }).arguments).toEqual({
+      "a.b": { "Owner.Id": "c_1" },
+      meta: { by: "c_1" },
+    });
+  });
+
   test("a path through __proto__ is an ordinary key", () => {
     const { arguments: sent } = build({ call, bind: { "__proto__.id": "subject.id" } });
     expect(JSON.stringify(sent)).toBe('{"__proto__":{"id":"c_1"}}');
@@ -76,6 +87,11 @@ describe("a hand-written request", () => {
       headers: { "content-type": "application/json", "x-channel": "support", "idempotency-key": "k" },
       body: '{"amount":{"value":5,"payer":"c_1"}}',
     });
+  });
+
+  test("a bound query name is sent as it is written", () => {
+    const bind = { "query.filter.owner": "subject.id" };
+    expect(handWritten({ path: "/" }, {}, { bind }).path).toBe("/?filter.owner=c_1");
   });
 
   test("writes a form with brackets for what is nested", () => {

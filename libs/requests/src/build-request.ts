@@ -37,16 +37,24 @@ function givenValues({ call, scope, modelArguments = {} }: RequestSource): JsonO
 }
 
 /** These go in last, so that they win over anything that the model supplied. */
-function withServerValues({ bind = {}, scope, definition, idempotencyKey }: RequestSource, given: JsonObject) {
+function withServerValues({ call, bind = {}, scope, definition, idempotencyKey }: RequestSource, given: JsonObject) {
+  const schemaFor = (path: string) => (call.request ? schemaOfFlatPart(path) : definition?.inputSchema);
   let values = given;
   for (const [path, template] of Object.entries(bind)) {
     const value = filled(`bind.${path}`, template, scope);
     // Many providers read a blank filter as no filter, and would answer with everyone's data.
     if (typeof template === "string" && isBlank(value)) throw new Unbuildable(`bind.${path} has no value`);
-    values = setArgument(values, path, value, definition?.inputSchema);
+    values = setArgument(values, path, value, schemaFor(path));
   }
   if (!idempotencyKey?.place || !("argument" in idempotencyKey.place)) return values;
-  return setArgument(values, idempotencyKey.place.argument, idempotencyKey.value, definition?.inputSchema);
+  const { argument } = idempotencyKey.place;
+  return setArgument(values, argument, idempotencyKey.value, schemaFor(argument));
+}
+
+/** Outside a body nothing nests, so `query.filter.owner` means the query parameter `filter.owner`. */
+function schemaOfFlatPart(path: string): JsonObject | undefined {
+  const [, part, name] = /^(params|query|headers)\.(.+)$/.exec(path) ?? [];
+  return part && name ? { properties: { [part]: { properties: { [name]: {} } } } } : undefined;
 }
 
 function toRequest({ call, definition, idempotencyKey }: RequestSource, values: JsonObject): OutboundRequest {

@@ -1,33 +1,46 @@
 import { isJsonObject, type Json, type JsonObject } from "@onceward/contracts";
+import { flattenSchema, propertiesOf } from "./flatten-schema.ts";
 import { Unbuildable } from "./unbuildable.ts";
 
 /**
- * A copy of `target` with `value` at `path`, whatever was there: `a.b` reaches into an object and `a[].b` into each
- * item of a list. Where `schema` declares a property whose own name holds a dot, that property is meant.
+ * A copy of `values` with `value` at `path`, whatever was there: `a.b` reaches into an object and `a[].b` into each
+ * item of a list. Only `root`, the schema, can make a dot part of a name; what the model sent never moves a bind.
  */
-export function setArgument(target: Json | undefined, path: string, value: Json, schema?: Json): JsonObject {
-  const properties = isJsonObject(schema) && isJsonObject(schema.properties) ? schema.properties : {};
-  const object = isJsonObject(target) ? target : {};
-  const dot = Object.hasOwn(properties, path) || Object.hasOwn(object, path) ? -1 : path.indexOf(".");
-  if (dot === -1) return withKey(object, path, value, properties);
+export function setArgument(values: JsonObject, path: string, value: Json, root: JsonObject = {}): JsonObject {
+  function setBelow(target: Json | undefined, path: string, schema: Json | undefined): JsonObject {
+    const declared = propertiesOf(flattenSchema(schema, root));
+    const object = isJsonObject(target) ? target : {};
+    const { key, isList, rest } = firstStep(path, declared);
+    const withKey = (inner: Json) =>
+      Object.fromEntries([...withoutRivals(object, [key, path], declared), [key, inner]]);
+    if (rest === undefined) return withKey(value);
 
-  const [head, rest] = [path.slice(0, dot), path.slice(dot + 1)];
-  const key = head.replace(/\[\]$/, "");
-  const inner = Object.hasOwn(object, key) ? object[key] : undefined;
-  const innerSchema = properties[key];
-  if (key === head) return withKey(object, key, setArgument(inner, rest, value, innerSchema), properties);
-
-  if (inner === undefined || inner === null) return object;
-  if (!Array.isArray(inner)) throw new Unbuildable(`${key} must be a list`);
-  const itemSchema = isJsonObject(innerSchema) ? innerSchema.items : undefined;
-  const items = inner.map((item) => setArgument(item, rest, value, itemSchema));
-  return withKey(object, key, items, properties);
+    const inner = Object.hasOwn(object, key) ? object[key] : undefined;
+    if (!isList) return withKey(setBelow(inner, rest, declared[key]));
+    if (inner === undefined || inner === null) return object;
+    if (!Array.isArray(inner)) throw new Unbuildable(`${key} must be a list`);
+    const { items } = flattenSchema(declared[key], root);
+    return withKey(inner.map((item) => setBelow(item, rest, items)));
+  }
+  return setBelow(values, path, root);
 }
 
-/** Go and .NET match keys without regard to case, so another spelling of a bound key must not travel with it. */
-function withKey(object: JsonObject, key: string, value: Json, declared: JsonObject): JsonObject {
-  const folded = key.toUpperCase().toLowerCase();
-  const isRival = (other: string) =>
-    other !== key && other.toUpperCase().toLowerCase() === folded && !Object.hasOwn(declared, other);
-  return Object.fromEntries([...Object.entries(object).filter(([other]) => !isRival(other)), [key, value]]);
+/** The longest declared name that the path starts with, or else all before its first dot. */
+function firstStep(path: string, declared: JsonObject): { key: string; isList?: boolean; rest?: string } {
+  if (!path.includes(".") || Object.hasOwn(declared, path)) return { key: path };
+  const steps = [...path.matchAll(/(\[\])?\./g)].map(({ 0: separator, 1: brackets, index }) => ({
+    key: path.slice(0, index),
+    isList: brackets !== undefined,
+    rest: path.slice(index + separator.length),
+  }));
+  return steps.findLast(({ key }) => Object.hasOwn(declared, key)) ?? steps[0] ?? { key: path };
+}
+
+/** Go and .NET match keys without regard to case, and some servers read a key `a.b` as a path. */
+function withoutRivals(object: JsonObject, spellings: [key: string, path: string], declared: JsonObject) {
+  const fold = (name: string) => name.toUpperCase().toLowerCase();
+  const rivals = spellings.map(fold);
+  return Object.entries(object).filter(
+    ([name]) => name === spellings[0] || !rivals.includes(fold(name)) || Object.hasOwn(declared, name),
+  );
 }

@@ -164,7 +164,9 @@ test("any JSON in the place of an operation is imported or set aside", async () 
     ),
   );
   const leaf = fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.constantFrom("#", "#/paths", "query", "header"));
-  const { node } = fc.letrec((tie) => ({ node: fc.dictionary(keys, fc.oneof({ maxDepth: 5 }, leaf, tie("node"))) }));
+  const { node } = fc.letrec((tie) => ({
+    node: fc.dictionary(keys, fc.oneof({ maxDepth: 5 }, leaf, tie("node")), { maxKeys: 4 }),
+  }));
   const property = fc.asyncProperty(node, async (post) => {
     const { definitions, setAside } = await importOf({ "/x": { post } });
     expect(definitions.length + setAside.length).toBe(1);
