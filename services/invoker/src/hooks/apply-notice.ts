@@ -8,14 +8,14 @@ const uuidLength = 36;
 
 /** The operation that an event is about, if it was sent to the server that the event comes from. */
 export async function findOperation({ ledger, sender }: Invoker, notice: Notice): Promise<Held | undefined> {
-  const { org, connection, reference, url } = notice;
+  const { org, connection, reference, origin } = notice;
   // A step's key starts with its operation's id.
   const id = operationId.safeParse(notice.operation?.slice(0, uuidLength)).data;
   const byReference = reference === undefined ? undefined : await ledger.findByReference(org, connection, reference);
   const held = byReference ?? (id === undefined ? undefined : await ledger.find(org, id));
   if (!held || stepsConcerned(held.operation, notice).length === 0) return undefined;
   const sentTo = await sender.connection(held.operation.connections[connection] as string);
-  return sentTo.config.url === url ? held : undefined;
+  return new URL(sentTo.config.url).origin === origin ? held : undefined;
 }
 
 /** Records the event as evidence. False if it has to wait. */

@@ -34,10 +34,11 @@ export async function receiveEvents(
 
   // Asked before any operation is looked for: one that has settled by now has also stored its reference.
   const awaited = config.reference === undefined ? [] : await pathsAwaited(invoker, org);
+  const from = { org, connection, origin: new URL(url).origin };
   let duplicates = 0;
   for (const { identity, ...named } of events) {
     const key = digestJson([org, connection, identity]);
-    if ((await take(invoker, inbox, key, { org, connection, url, ...named }, awaited)) === "duplicate") duplicates++;
+    if ((await take(invoker, inbox, key, { ...from, ...named }, awaited)) === "duplicate") duplicates++;
   }
   return { accepted: events.length - duplicates, duplicates, reply: config.reply };
 }

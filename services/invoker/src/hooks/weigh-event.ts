@@ -8,8 +8,8 @@ import { planFor, stepScope } from "../writes/plan.ts";
 export type Notice = {
   org: string;
   connection: string;
-  /** The connection's URL when the event arrived. */
-  url: string;
+  /** The connection's origin when the event arrived. */
+  origin: string;
   /** An operation's id, or the key of one of its steps. */
   operation?: string;
   reference?: string;
