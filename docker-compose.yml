@@ -24,6 +24,7 @@ x-settings: &settings
   ONCEWARD_HEALTH_PORT: "8081"
   ONCEWARD_LOG_LEVEL: ${ONCEWARD_LOG_LEVEL:-info}
   ONCEWARD_PUBLIC_URL: ${ONCEWARD_PUBLIC_URL:-http://127.0.0.1:8080}
+  OTEL_EXPORTER_OTLP_ENDPOINT: ${OTEL_EXPORTER_OTLP_ENDPOINT:-}
 
 x-service: &service
   <<: *image
@@ -143,6 +144,38 @@ services:
     volumes: ["keys:/secrets:ro"]
     tmpfs: [/tmp]
     depends_on: { edge: *healthy }
+
+  # OTEL_EXPORTER_OTLP_ENDPOINT=http://collector:4318 docker compose --profile observability up
+  collector:
+    image: otel/opentelemetry-collector:0.135.0
+    profiles: [observability]
+    volumes: ["./infra/observability/collector.yaml:/etc/otelcol/config.yaml:ro"]
+
+  jaeger:
+    image: jaegertracing/jaeger:2.10.0
+    profiles: [observability]
+    ports: ["127.0.0.1:16686:16686"]
+
+  prometheus:
+    image: prom/prometheus:v3.5.0
+    profiles: [observability]
+    volumes: ["./infra/observability:/etc/prometheus:ro"]
+    ports: ["127.0.0.1:9090:9090"]
+
+  grafana:
+    image: grafana/grafana:12.1.0
+    profiles: [observability]
+    # There is no administrator, and so no default password. Whoever reaches it may look.
+    environment:
+      GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: "true"
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_AUTH_DISABLE_LOGIN_FORM: "true"
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+    volumes:
+      - ./infra/observability/grafana-sources.yaml:/etc/grafana/provisioning/datasources/onceward.yaml:ro
+      - ./infra/observability/grafana-dashboards.yaml:/etc/grafana/provisioning/dashboards/onceward.yaml:ro
+      - ./infra/observability/dashboards:/etc/onceward/dashboards:ro
+    ports: ["127.0.0.1:3000:3000"]
 
 volumes:
   keys:

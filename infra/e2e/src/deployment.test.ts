@@ -1,10 +1,11 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { internalSubjects, platformSubjects, serviceNames } from "@onceward/contracts";
 import { startBank } from "@onceward/demo-bank";
 import { findProgram } from "@onceward/stack";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { parse } from "yaml";
 import { cleanEnv, findTool, freePort, runCommand, scratchDirectory } from "./harness/index.ts";
 import { applyBank } from "./testing/apply-bank.ts";
 import { connectNats, customerCall, gate, refund } from "./testing/calls.ts";
@@ -28,6 +29,8 @@ test.skipIf(!dockerCompose)("docker-compose accepts the file with every profile 
     expect(services[name].healthcheck, name).toBeDefined();
   const published = Object.values(services).flatMap(({ ports = [] }) => ports);
   expect(new Set(published.map(({ host_ip }) => host_ip))).toEqual(new Set(["127.0.0.1"]));
+  const mounted = Object.values(services).flatMap(({ volumes = [] }) => volumes);
+  expect(mounted.filter(({ type, source }) => type === "bind" && !existsSync(source))).toEqual([]);
 });
 
 describe("the compose file's commands, users and settings, run natively", { timeout: 180_000 }, () => {
@@ -45,6 +48,15 @@ describe("the compose file's commands, users and settings, run natively", { time
     replicas = await deployment.up({ audit: 2, policy: 3, invoker: 2 });
     expect(new Set(await statuses())).toEqual(new Set([200]));
     expect((await fetch(`${deployment.url}/readyz`)).status).toBe(200);
+  });
+
+  test("each replica serves its metrics on the port that Prometheus is told to scrape", async () => {
+    const prometheus = parse(readFileSync(join(composeFile, "../infra/observability/prometheus.yml"), "utf8"));
+    const [{ port }] = prometheus.scrape_configs[0].dns_sd_configs;
+    for (const { service, healthUrl } of replicas) {
+      expect(compose.services[service].environment.ONCEWARD_HEALTH_PORT).toBe(String(port));
+      expect(await (await fetch(new URL("/metrics", healthUrl))).text(), service).toMatch(/^# TYPE /m);
+    }
   });
 
   test("the demo profile plays its story", async () => {

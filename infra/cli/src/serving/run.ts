@@ -17,13 +17,14 @@ async function loadSettings(file: string): Promise<void> {
   }
 }
 
-/** `/healthz` says that the process runs, and `/readyz` that the service could do its work. */
+/** `/healthz` says that the process runs, and `/readyz` that the service could do its work. Also `/metrics`. */
 function healthServer(service: RunningService) {
-  return createServer(async ({ url }, response) => {
-    if (url !== "/healthz" && url !== "/readyz") return void response.writeHead(404).end();
+  return createServer(async ({ url = "" }, response) => {
+    if (!["/healthz", "/readyz", "/metrics"].includes(url)) return void response.writeHead(404).end();
     try {
       if (url === "/readyz") await service.checkReady();
-      response.end("ok\n");
+      const body = url === "/metrics" ? await service.metrics() : "ok\n";
+      response.setHeader("content-type", "text/plain; version=0.0.4").end(body);
     } catch (error) {
       response.writeHead(503).end(`${(error as Error).message}\n`);
     }
