@@ -184,6 +184,11 @@ test.concurrent("G4: a planted secret reaches no reply, log, event or table", as
   const plant = ({ where }) => plantings[where];
   const tools = [tool("get", plant), tool("act", plant), tool("fine", () => structured(good))];
   const url = provider.serveMcp("/planted", tools, { "x-debug": secret, "set-cookie": `id=${secret}` });
+  let tokenRequests = 0;
+  const tokenUrl = provider.serve("/planted/token", () => {
+    tokenRequests++;
+    return { status: 400, body: { error: secret, error_description: secret } };
+  });
 
   const output = { fields: ["status", "note"] };
   const lookups = { it: { remote: "get", arguments: { where: "args.where" }, fields: ["owner", "note"] } };
@@ -198,21 +203,30 @@ test.concurrent("G4: a planted secret reaches no reply, log, event or table", as
       applied: "result.reference == operation.id",
     },
   };
+  const oauth = { kind: "oauth_client_credentials", clientId: "id", clientSecret: { env: "CLIENT_SECRET" }, tokenUrl };
   const config = {
     org: "planted",
     connections: {
       main: connection("mcp", url),
+      oauth: connection("http", `${provider.url}/planted`, { auth: oauth }),
     },
     tools: {
       read: read({ remote: "get", access: "public", output }),
       looked_up: read({ remote: "fine", lookups, owns: "lookups.it.owner == subject.id", output }),
       write: read({ remote: "act", tier: "low", access: "public", bind: { reference: "operation.id" }, output, write }),
+      oauth: read({
+        connection: "oauth",
+        access: "public",
+        input: schemaOf(),
+        request: { method: "GET", path: "/" },
+        output,
+      }),
     },
   };
-  const applied = await stack.apply(config);
+  const applied = await stack.apply(config, { CLIENT_SECRET: "client-secret" });
 
   const [org, call] = ["planted", caller("planted")];
-  const answers = { read: [], looked_up: [], write: [] };
+  const answers = { read: [], looked_up: [], write: [], oauth: [await call("oauth")] };
   for (const where of Object.keys(plantings)) {
     for (const name of ["read", "looked_up", "write"]) answers[name].push(await call(name, { where }));
   }
@@ -228,6 +242,8 @@ test.concurrent("G4: a planted secret reaches no reply, log, event or table", as
   ]);
   expect(statesOf("looked_up")).toEqual([...Array(3).fill("ok"), ...Array(4).fill("not_attempted")]);
   expect(statesOf("write")).toEqual([...Array(3).fill("confirmed_success"), ...Array(4).fill("unknown")]);
+  expect(statesOf("oauth")).toEqual(["not_attempted"]);
+  expect(tokenRequests).toBeGreaterThan(0);
 
   const receipts = () => Promise.all(answers.write.map(({ operationId: id }) => stack.api.getOperation({ org, id })));
   const wasReadBack = (receipt) => JSON.stringify(receipt).includes("read_back");

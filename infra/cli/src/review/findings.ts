@@ -10,15 +10,13 @@ const expiryWarningDays = 14;
 const day = (at: string) => at.slice(0, 10);
 
 function outcomes({ unresolved }: Facts): Finding[] {
-  const groups = new Map<string, { count: number; oldest: string }>();
+  const groups = new Map<string, Finding & { count: number }>();
+  // They come newest first, so the last of each group is its oldest.
   for (const { tool, state, createdAt } of unresolved) {
-    const { count = 0, oldest = createdAt } = groups.get(`${tool} ${state}`) ?? {};
-    groups.set(`${tool} ${state}`, { count: count + 1, oldest: oldest < createdAt ? oldest : createdAt });
+    const count = (groups.get(`${tool} ${state}`)?.count ?? 0) + 1;
+    groups.set(`${tool} ${state}`, { about: tool, count, finding: `${count} ${state}, the oldest since ${createdAt}` });
   }
-  return [...groups].map(([group, { count, oldest }]) => {
-    const [about = "", state] = group.split(" ");
-    return { about, finding: `${count} ${state}, the oldest since ${oldest.slice(0, 16)}Z` };
-  });
+  return [...groups.values()].map(({ about, finding }) => ({ about, finding }));
 }
 
 function responses({ recent, earlier }: Facts): Finding[] {
