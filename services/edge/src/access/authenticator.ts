@@ -8,7 +8,7 @@ import type { CookieCredential } from "../sign-in/serve-sign-in.ts";
 export type Authenticator = ReturnType<typeof createAuthenticator>;
 
 const bearer = /^Bearer +(\S+)$/i;
-const rememberMs = 2000;
+const rememberMs = 10_000;
 const forgetSubject = `${internalSubjects.inboxPrefix("edge")}.forget`;
 
 function bearerOf(request: FastifyRequest): string {
