@@ -11,6 +11,7 @@ import { addConnectionCommands } from "./commands/connection.ts";
 import { addEvalCommands } from "./commands/eval.ts";
 import { addOperationCommands } from "./commands/operation.ts";
 import { addProposalCommands } from "./commands/proposal.ts";
+import { addReviewCommand } from "./commands/review.ts";
 import { addSpecCommands } from "./commands/spec.ts";
 import { addStackCommands } from "./commands/stack.ts";
 import { exitCodeHelp, reportError } from "./exit.ts";
@@ -39,6 +40,7 @@ addAlertCommands(program);
 addAccessCommands(program);
 addAuditCommands(program);
 addEvalCommands(program);
+addReviewCommand(program);
 addSpecCommands(program);
 
 await program.parseAsync().catch((error) => {

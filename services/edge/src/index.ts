@@ -1,11 +1,13 @@
 import { readSettings, type Service } from "@onceward/runtime";
 import { z } from "zod";
 import { createAuthenticator } from "./access/authenticator.ts";
+import { openCalls } from "./http/forward-call.ts";
 import { serveEndpoints } from "./http/serve-endpoints.ts";
 import { serveEventStream } from "./http/serve-event-stream.ts";
 import { serveHealth } from "./http/serve-health.ts";
 import { serveHooks } from "./http/serve-hooks.ts";
 import { closeServer, createServer } from "./http/server.ts";
+import { traceRoutes } from "./http/trace-routes.ts";
 import { serveMcp } from "./mcp/serve-mcp.ts";
 import { servePages } from "./pages/serve-pages.ts";
 import { serveSignIn } from "./sign-in/serve-sign-in.ts";
@@ -22,12 +24,14 @@ export const edge: Service = {
     const server = createServer(context);
     const site = new URL(publicUrl ?? `http://${host.includes(":") ? `[${host}]` : host}:${port}`);
     const authenticator = createAuthenticator(context.bus, serveSignIn(server, context, site));
+    const calls = openCalls(context.bus);
 
+    traceRoutes(server, context);
     serveHealth(server, context);
-    serveEndpoints(server, context, authenticator);
+    serveEndpoints(server, context, authenticator, calls);
     serveHooks(server, context);
     serveEventStream(server, context, authenticator);
-    serveMcp(server, context, authenticator, site);
+    serveMcp(server, context, { authenticator, calls, site });
     server.register(servePages);
 
     context.onStop(() => closeServer(server));

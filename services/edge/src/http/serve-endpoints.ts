@@ -10,7 +10,7 @@ import type { ServiceContext } from "@onceward/runtime";
 import type { FastifyInstance } from "fastify";
 import type { Authenticator } from "../access/authenticator.ts";
 import { requireRole } from "../access/require-role.ts";
-import { forwardCall } from "./forward-call.ts";
+import type { Calls } from "./forward-call.ts";
 import { readJsonBody, withPathParameters } from "./read-input.ts";
 
 declare module "fastify" {
@@ -34,7 +34,12 @@ function bodyLimitsOf({ name, roles }: PublicEndpoint) {
 export const apiHeaders = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
 
 /** One route for each public endpoint in the table. The service that answers it validates the input. */
-export function serveEndpoints(server: FastifyInstance, { bus }: ServiceContext, authenticator: Authenticator): void {
+export function serveEndpoints(
+  server: FastifyInstance,
+  { bus }: ServiceContext,
+  authenticator: Authenticator,
+  calls: Calls,
+): void {
   server.decorateRequest("actor");
   for (const endpoint of publicEndpoints.filter(({ name }) => name !== "receiveProviderEvents")) {
     const { name, roles } = endpoint;
@@ -52,13 +57,14 @@ export function serveEndpoints(server: FastifyInstance, { bus }: ServiceContext,
         const principal = await (isKeyedCall ? authenticator.forCall(request) : authenticator.now(request));
         requireRole(principal, roles, request.params.org);
         request.actor = principal.actor;
+        if (name === "call") calls.refuseIfOverloaded(request.params.org as string);
       },
       async handler(request, reply) {
         const given = hasBody ? readJsonBody(request, maxDepth) : request.query;
         const input = withPathParameters(given, request.params) as never;
         reply.headers(apiHeaders);
         const { actor } = request;
-        if (name === "call") return forwardCall(bus, input, actor);
+        if (name === "call") return calls.forward(input, actor);
         const output = await bus.request(name, input, { actor });
         if (name === "endSession") await authenticator.forgetRecent();
         return output;

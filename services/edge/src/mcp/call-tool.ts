@@ -10,8 +10,7 @@ import {
   type JsonObject,
   Problem,
 } from "@onceward/contracts";
-import type { Bus } from "@onceward/runtime";
-import { forwardCall } from "../http/forward-call.ts";
+import type { Calls } from "../http/forward-call.ts";
 
 /** What a session token was issued for. Nothing that an MCP client sends can change it. */
 export type Session = { org: string; context: CallContext; actor: Actor };
@@ -40,10 +39,10 @@ export function toToolResult(answer: Answer): CallToolResult {
   };
 }
 
-export function runCall(bus: Bus, session: Session, call: ToolCall, confirmation?: string): Promise<Answer> {
+export function runCall(calls: Calls, session: Session, call: ToolCall, confirmation?: string): Promise<Answer> {
   const { org, actor } = session;
   const context = confirmation === undefined ? session.context : { ...session.context, confirmation };
-  return forwardCall(bus, { org, tool: call.name, arguments: call.arguments, context }, actor).catch((error) => {
+  return calls.forward({ org, tool: call.name, arguments: call.arguments, context }, actor).catch((error) => {
     if (error instanceof Problem && error.status >= 500) return answerNotKnown;
     throw error;
   });
@@ -60,9 +59,9 @@ export const confirmationForm = (summary: string): ElicitRequestFormParams => ({
 });
 
 /** Runs the call with its token if the user's reply to the form is a yes. */
-export async function runIfConfirmed(bus: Bus, session: Session, call: ToolCall, token: string, reply: unknown) {
+export async function runIfConfirmed(calls: Calls, session: Session, call: ToolCall, token: string, reply: unknown) {
   const yes = isJsonObject(reply) && reply.action === "accept" && isJsonObject(reply.content) && reply.content.confirm;
-  return yes === true ? runCall(bus, session, call, token) : declined;
+  return yes === true ? runCall(calls, session, call, token) : declined;
 }
 
 /** An empty `elicitation` means forms, as it did before there were modes. */
@@ -73,7 +72,7 @@ export function showsForms(capabilities: unknown): boolean {
 
 /** A call in one exchange. A 2026-07-28 client that shows forms is asked to come back with the confirmation. */
 export async function callTool(
-  bus: Bus,
+  calls: Calls,
   session: Session,
   call: ToolCall,
   capabilities: unknown,
@@ -81,8 +80,8 @@ export async function callTool(
   const reply = isJsonObject(call.inputResponses) ? call.inputResponses.confirmation : undefined;
   // The state is policy's own token: signed, single-use, and bound to this subject and these arguments.
   const answer = await (typeof call.requestState === "string" && reply !== undefined
-    ? runIfConfirmed(bus, session, call, call.requestState, reply)
-    : runCall(bus, session, call));
+    ? runIfConfirmed(calls, session, call, call.requestState, reply)
+    : runCall(calls, session, call));
   if (!answer.confirmation || !showsForms(capabilities)) return toToolResult(answer);
   const { token, summary } = answer.confirmation;
   return {

@@ -7,7 +7,13 @@ import {
 import { isJsonObject, type Json } from "@onceward/contracts";
 import type { ToolCall } from "./call-tool.ts";
 
-export type PlainCall = { id: string | number; call: ToolCall; modern: boolean; capabilities?: unknown };
+export type PlainCall = {
+  id: string | number;
+  call: ToolCall;
+  modern: boolean;
+  capabilities?: unknown;
+  traceparent?: string;
+};
 
 const modernRevision = "2026-07-28";
 
@@ -23,14 +29,21 @@ export function readPlainCall(headers: IncomingHttpHeaders, body: Json): PlainCa
   const version = headers["mcp-protocol-version"] as string | undefined;
   const route = classifyInboundRequest({ httpMethod: "POST", protocolVersionHeader: version, body });
   const { id } = body;
+  const traceparent = isJsonObject(meta) && typeof meta.traceparent === "string" ? meta.traceparent : undefined;
   if (route.kind === "reject" || (typeof id !== "string" && typeof id !== "number")) return undefined;
   if (route.kind === "legacy") {
     const known = version === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(version);
-    return known ? { id, call: { name, arguments: given }, modern: false } : undefined;
+    return known ? { id, call: { name, arguments: given }, modern: false, traceparent } : undefined;
   }
   if (version !== modernRevision || headers["mcp-method"] !== "tools/call" || headers["mcp-name"] !== name) {
     return undefined;
   }
   const capabilities = isJsonObject(meta) ? meta[CLIENT_CAPABILITIES_META_KEY] : undefined;
-  return { id, call: { name, arguments: given, requestState, inputResponses }, modern: true, capabilities };
+  return {
+    id,
+    call: { name, arguments: given, requestState, inputResponses },
+    modern: true,
+    capabilities,
+    traceparent,
+  };
 }

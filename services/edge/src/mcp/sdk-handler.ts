@@ -10,6 +10,7 @@ import {
 import { type Json, type Problem, version } from "@onceward/contracts";
 import type { Bus, ServiceContext } from "@onceward/runtime";
 import type { FastifyReply, FastifyRequest } from "fastify";
+import type { Calls } from "../http/forward-call.ts";
 import { callTool, type Session, type ToolCall } from "./call-tool.ts";
 
 export const serverInfo = { name: "onceward", version };
@@ -21,7 +22,7 @@ const instructions =
 export const toProtocolError = ({ status, message }: Problem) =>
   new ProtocolError(status < 500 ? ProtocolErrorCode.InvalidParams : ProtocolErrorCode.InternalError, message);
 
-function serverFor(bus: Bus, session: Session): Server {
+function serverFor(bus: Bus, calls: Calls, session: Session): Server {
   const server = new Server(serverInfo, { capabilities: { tools: {} }, instructions });
   const fail = (error: unknown): never => {
     throw toProtocolError(bus.toProblem(error, "mcp"));
@@ -36,14 +37,14 @@ function serverFor(bus: Bus, session: Session): Server {
   server.setRequestHandler("tools/call", ({ params }, { mcpReq }) => {
     const call = { ...params, requestState: mcpReq.requestState(), inputResponses: mcpReq.inputResponses } as ToolCall;
     const capabilities = Reflect.get(mcpReq.envelope ?? {}, CLIENT_CAPABILITIES_META_KEY);
-    return callTool(bus, session, call, capabilities).catch(fail);
+    return callTool(calls, session, call, capabilities).catch(fail);
   });
   return server;
 }
 
 /** The official SDK, for both generations of the protocol. It builds a server for each request. */
-export function createSdkHandler({ bus, stopping }: ServiceContext) {
-  const handler = createMcpHandler(({ authInfo }) => serverFor(bus, authInfo?.extra?.session as Session));
+export function createSdkHandler({ bus, stopping }: ServiceContext, calls: Calls) {
+  const handler = createMcpHandler(({ authInfo }) => serverFor(bus, calls, authInfo?.extra?.session as Session));
   stopping.addEventListener("abort", () => void handler.close());
   const handle = toNodeHandler(handler);
 

@@ -10,7 +10,7 @@ import {
   parseInput,
   platformSubjects,
 } from "@onceward/contracts";
-import type { Handlers, ServiceContext } from "@onceward/runtime";
+import { type Handlers, natsSpan, type ServiceContext } from "@onceward/runtime";
 import { limitPerOrganisation } from "./per-organisation.ts";
 import { natsActor, orgOf, readMessage } from "./read-message.ts";
 
@@ -27,19 +27,22 @@ export function isOwnInbox(org: string, reply: string): boolean {
 }
 
 /** Request and reply for agent platforms, in plain JSON. A reply is the endpoint's output, or a problem. */
-export function openNatsDoor({ bus, log }: ServiceContext, handlers: DoorHandlers): void {
+export function openNatsDoor({ bus, log, tracing }: ServiceContext, handlers: DoorHandlers): void {
   const limited = limitPerOrganisation(maxAtOnce, () => new Problem(503, "overloaded", "Too many requests at once."));
 
   function serve(pattern: string, answer: (org: string, data: Uint8Array, name: string) => Promise<unknown>): void {
-    const respond: Parameters<typeof bus.subscribe>[1] = async ({ subject, reply, data }) => {
+    const respond: Parameters<typeof bus.subscribe>[1] = async ({ subject, reply, data, headers }) => {
       const [, , , sender = "", name = "call"] = subject.split(".");
       if (!reply || !isOwnInbox(sender, reply)) return log.debug({ subject }, "a request had no inbox of its own");
-      const output = await limited(sender, async () => encode(await answer(orgOf(subject), data, name))).catch(
-        (error) => {
-          const problem = bus.toProblem(error, name);
-          return encode(name === "call" ? outcomeNotKnown(problem) : problem);
-        },
-      );
+      // The last token is the sender's own text, which must not name a span.
+      const span = `process ${natsRequests.find((known) => known === name) ?? "call"}`;
+      const work = async () => encode(await answer(orgOf(subject), data, name));
+      const traced = async () =>
+        tracing.enter(span, { ...natsSpan, parent: headers?.get("traceparent") || undefined }, work);
+      const output = await limited(sender, traced).catch((error) => {
+        const problem = bus.toProblem(error, name);
+        return encode(name === "call" ? outcomeNotKnown(problem) : problem);
+      });
       bus.publish(reply, output);
     };
     bus.subscribe(pattern, respond, "invoker");

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer, request } from "node:http";
-import { delimiter, dirname } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { startBank } from "@onceward/demo-bank";
 import { findTool, freePort, startStack } from "../../harness/index.ts";
 
@@ -61,9 +61,9 @@ try {
   await once(proxy.listen(port, "127.0.0.1").unref(), "listening");
 
   for (const revision of ["2025-11-25", "2026-07-28"]) {
-    const options = ["--url", url, "--requirements", revision, "--expected-failures", `baseline-${revision}.yml`];
+    const baseline = join(import.meta.dirname, `baseline-${revision}.yml`);
+    const options = ["--url", url, "--requirements", revision, "--expected-failures", baseline];
     const run = spawn("npx", ["--yes", suite, "server", ...options, ...process.argv.slice(2)], {
-      cwd: import.meta.dirname,
       env: { ...process.env, PATH: dirname(node) + delimiter + process.env.PATH },
       stdio: "inherit",
     });

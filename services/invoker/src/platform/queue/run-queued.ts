@@ -1,5 +1,5 @@
 import type { Answer } from "@onceward/contracts";
-import { batched, crashPoint, isItemError } from "@onceward/runtime";
+import { batched, crashPoint, isItemError, natsSpan } from "@onceward/runtime";
 import { answeredEvent, type IncomingCall } from "../../calls/incoming.ts";
 import { refused } from "../../calls/refusals.ts";
 import { runCall } from "../../calls/run-call.ts";
@@ -24,7 +24,9 @@ export function startQueueRunner(invoker: Invoker): () => void {
   const warn = (err: unknown) => invoker.log.warn({ err }, "a queued call will be tried again");
 
   async function run(leased: Leased): Promise<void> {
-    const result = await tryOnce(invoker, leased);
+    const result = await invoker.tracing.enter("process queued call", { ...natsSpan, parent: undefined }, () =>
+      tryOnce(invoker, leased),
+    );
     crashPoint("queued_call_answered");
     await (typeof result === "number" ? postpone(invoker, leased.id, result) : finish(result));
   }
