@@ -167,3 +167,16 @@ test.concurrent("an event that arrives twice raises one alert", async ({ expect 
     .poll(async () => (await edge.request("listAlerts", { org: "twice" })).items)
     .toMatchObject([{ kind: "open_breaker", count: 1, state: "no_destination" }]);
 });
+
+test("its metrics count the open cases of all organisations", async ({ expect }) => {
+  const dayAgo = new Date(Date.now() - 86_400_000).toISOString();
+  record("metrics", { caseDueAt: dayAgo });
+  await edge.request("listCases", { org: "metrics" });
+  const [{ open }] = await servers.sql(
+    "select count(*) as open from reconciler.cases where closed_at is null and opened_at <= now()",
+  );
+  const metrics = await running.at(-1)?.metrics();
+  expect(metrics).toContain(`onceward_open_cases{service="reconciler"} ${open}\n`);
+  expect(metrics).toMatch(/^onceward_oldest_case_age_seconds\S+ 864\d\d/m);
+  expect(metrics).toMatch(/^onceward_reconciler_heartbeat_age_seconds\S+ \d/m);
+});

@@ -7,6 +7,7 @@ import { runChecks } from "./checks/run-checks.ts";
 import { casesMigration } from "./migrations/0001-cases.ts";
 import { alertsMigration } from "./migrations/0002-alerts.ts";
 import { caseworkHandlers } from "./queue/casework.ts";
+import { registerGauges } from "./queue/gauges.ts";
 import { healthHandlers } from "./queue/health.ts";
 import { queueHandlers } from "./queue/queue.ts";
 import type { Reconciler, Tables } from "./tables.ts";
@@ -38,6 +39,7 @@ export const reconciler: Service = {
     deliverAlerts(context, self);
     context.every("drop old alerts", hourMs, () => dropOldAlertsOnce(self));
 
+    registerGauges(context, self);
     bus.serve({
       ...queueHandlers(self),
       ...caseworkHandlers(self),
