@@ -13,6 +13,7 @@ const gatherMs = 80;
 const maxBatchesAtOnce = 128;
 // After an outage there is a backlog, and no transaction may hold the heads for long.
 const maxEventsAtOnce = 2000;
+const erasurePassesAtOnce = 4;
 
 export function startIngest(bus: Bus, trail: Trail): Promise<void> {
   async function storeAll(batches: EventBatch[]): Promise<undefined[]> {
@@ -27,7 +28,8 @@ export function startIngest(bus: Bus, trail: Trail): Promise<void> {
     }
     crashPoint("audit_stored");
     // Begun at once, so that a search made after an erasure finds nothing. The background pass sees it through.
-    if (drafts.some(({ type }) => type === "subject.erased")) await eraseOnce(trail);
+    let passes = drafts.some(({ type }) => type === "subject.erased") ? erasurePassesAtOnce : 0;
+    while (passes > 0 && (await eraseOnce(trail))) passes--;
     for (const service of serviceNames) {
       const ids = batches.filter((batch) => batch.service === service).map(({ id }) => id);
       if (ids.length > 0) confirmStored(bus, service, ids);

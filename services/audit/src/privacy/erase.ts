@@ -1,20 +1,18 @@
 import { endpoints } from "@onceward/contracts";
-import { type Selectable, sql } from "kysely";
+import { sql } from "kysely";
 import type { Keyring } from "../chain/keyring.ts";
 import { fitPage, rowBytes } from "../chain/page-size.ts";
-import { parseObject, type Row } from "../chain/row.ts";
+import type { Row } from "../chain/row.ts";
 import { selectRows, trailOf } from "../chain/select-rows.ts";
-import { conversationSubject } from "../ingest/draft.ts";
-import type { Db, Tables } from "../tables.ts";
+import type { Db } from "../tables.ts";
 import type { Trail } from "../trail.ts";
-import { isGenuine, isUntouched, withoutPersonalData } from "./erasures.ts";
-
-type Order = Selectable<Tables["erasures"]>;
+import { conversationsOf, isGenuine, type Order, orderErasure, withoutPersonalData } from "./erasures.ts";
 
 const rowsPerPass = 500;
 
 /** Erases the next rows of the subject who has waited longest. */
-export function eraseOnce({ db, keyring, log }: Trail): Promise<"more" | undefined> {
+export function eraseOnce(trail: Trail): Promise<"more" | undefined> {
+  const { db, keyring, log } = trail;
   return db.transaction().execute(async (trx) => {
     const order = await trx
       .selectFrom("erasures")
@@ -29,7 +27,9 @@ export function eraseOnce({ db, keyring, log }: Trail): Promise<"more" | undefin
 
     if (!isGenuine(keyring, { org, subject }, order)) {
       log.error({ org }, "an order to erase was not sealed with the audit key, and is ignored");
-    } else if ((await eraseSome(trx, keyring, order, subject)) === "more") return "more";
+    } else if (await eraseSome(trx, trail, { org, until, throughSeq: Number(order.through_seq) }, subject)) {
+      return "more";
+    }
     await trx
       .updateTable("erasures")
       .set({ subject: null })
@@ -39,25 +39,30 @@ export function eraseOnce({ db, keyring, log }: Trail): Promise<"more" | undefin
   });
 }
 
-async function eraseSome(trx: Db, keyring: Keyring, order: Order, subject: string): Promise<"more" | undefined> {
+async function eraseSome(
+  trx: Db,
+  { heads, keyring }: Trail,
+  order: Order,
+  subject: string,
+): Promise<"more" | undefined> {
+  // With the head locked, each row is either stored already or will meet the orders that this pass leaves.
+  const [head] = await heads.lock(trx, [order.org]);
   const own = await lockRows(trx, order, [subject]);
   // What they typed before they were identified goes first, while their own rows still say which conversations.
-  const conversations = own.rows
-    .filter(isUntouched)
-    .flatMap(({ personal }) => conversationSubject(parseObject(personal ?? "{}")) ?? [])
-    .filter((conversation) => conversation !== subject);
-  const unidentified = await lockRows(trx, order, conversations);
+  const conversations = conversationsOf(own.rows);
+  await orderErasure(trx, keyring, { ...order, subjects: conversations, done: true });
+  const unidentified = await lockRows(trx, { ...order, throughSeq: head?.seq ?? 0 }, conversations);
   await strip(trx, keyring, order.org, [...unidentified.rows, ...(unidentified.more ? [] : own.rows)]);
   return own.more || unidentified.more ? "more" : undefined;
 }
 
-async function lockRows(trx: Db, { org, until, through_seq }: Order, subjects: string[]) {
+async function lockRows(trx: Db, { org, until, throughSeq }: Order, subjects: string[]) {
   const theirs = trailOf(trx, org).where(sql<boolean>`subject = any(${subjects})`);
   const found = await theirs
     .select(["seq", rowBytes])
     // A call that was under way is dated after the erasure. Rows stored later were dealt with as they came.
     .where("at", "<=", new Date(until.getTime() + endpoints.call.timeoutMs))
-    .where("seq", "<=", through_seq)
+    .where("seq", "<=", String(throughSeq))
     .limit(rowsPerPass)
     .execute();
   const seqs = fitPage(found).map(({ seq }) => seq);

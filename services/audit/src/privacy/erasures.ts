@@ -3,10 +3,12 @@ import type { Head } from "../chain/heads.ts";
 import type { Keyring } from "../chain/keyring.ts";
 import { eventText, parseObject, personalText, type Row, sha256 } from "../chain/row.ts";
 import { statements } from "../chain/statements.ts";
+import { conversationSubject } from "../ingest/draft.ts";
 import type { Db } from "../tables.ts";
 
 type Named = { org: string; subject: string };
 type RowOfSubject = Row & Named;
+export type Order = { org: string; until: Date; throughSeq: number };
 
 const fingerprinted = ({ org, subject }: Named) => ["subject", org, subject];
 
@@ -18,7 +20,7 @@ export const isGenuine = (keyring: Keyring, named: Named, { until, seal }: { unt
 
 const hasSubject = (row: Row): row is RowOfSubject => row.subject !== undefined;
 
-export const isUntouched = (row: Row) => sha256(personalText(row) ?? "") === row.personalDigest;
+const isUntouched = (row: Row) => sha256(personalText(row) ?? "") === row.personalDigest;
 
 /** Personal data that no longer matches its digest goes too, but unsigned, so the tampering stays in view. */
 export function withoutPersonalData(keyring: Keyring, row: Row): Row {
@@ -26,18 +28,43 @@ export function withoutPersonalData(keyring: Keyring, row: Row): Row {
   return { ...row, salt: undefined, subject: undefined, personal: undefined, erasure };
 }
 
+/** Someone's conversations hold what they typed before they were identified. */
+export function conversationsOf(rows: Row[]): string[] {
+  const conversations = rows.filter(isUntouched).flatMap(({ subject, personal }) => {
+    const conversation = conversationSubject(parseObject(personal ?? "{}"));
+    return conversation === undefined || conversation === subject ? [] : conversation;
+  });
+  return [...new Set(conversations)];
+}
+
+/** From now on their late events are recognised. `eraseOnce` deals with the rows so far, unless that is `done`. */
+export async function orderErasure(
+  trx: Db,
+  keyring: Keyring,
+  { org, subjects, until, throughSeq, done }: Order & { subjects: string[]; done?: boolean },
+): Promise<void> {
+  if (subjects.length === 0) return;
+  const orders = subjects.map((subject) => ({
+    org,
+    fingerprint: keyring.seal(fingerprinted({ org, subject })),
+    until,
+    through_seq: throughSeq,
+    seal: keyring.seal(sealed({ org, subject }, until)),
+    subject: done ? null : subject,
+  }));
+  await trx
+    .insertInto("erasures")
+    .values(orders)
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
 /** Turns each `subject.erased` among new rows into work for `eraseOnce`. */
 export async function recordErasures(trx: Db, keyring: Keyring, rows: Row[], heads: Head[]): Promise<void> {
-  for (const row of rows.filter(({ type }) => type === "subject.erased").filter(hasSubject)) {
-    const { org, subject, seq } = row;
-    const until = new Date(row.at);
-    const fingerprint = keyring.seal(fingerprinted(row));
-    await trx
-      .insertInto("erasures")
-      .values({ org, fingerprint, until, through_seq: seq, seal: keyring.seal(sealed(row, until)), subject })
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
-    const head = heads.find((head) => head.org === org) as Head;
+  for (const { org, subject, seq, at } of rows.filter(({ type }) => type === "subject.erased").filter(hasSubject)) {
+    const until = new Date(at);
+    await orderErasure(trx, keyring, { org, subjects: [subject], until, throughSeq: seq });
+    const head = headOf(heads, org);
     head.erasedUntilMs = Math.max(head.erasedUntilMs, until.getTime());
     await trx
       .updateTable("heads")
@@ -56,7 +83,7 @@ export async function eraseLateRows(trx: Db, keyring: Keyring, rows: Row[], head
   });
   if (suspects.length === 0) return rows;
 
-  const fingerprints = new Map<Row, string[]>(suspects.map((row) => [row, keyring.seals(fingerprinted(row))]));
+  const fingerprints = new Map(suspects.map((row) => [row, keyring.seals(fingerprinted(row))]));
   const erasures = await trx
     .selectFrom("erasures")
     .select(["fingerprint", "until", "seal"])
@@ -65,13 +92,22 @@ export async function eraseLateRows(trx: Db, keyring: Keyring, rows: Row[], head
     .orderBy("until")
     .execute();
   const latest = new Map(erasures.map((erasure) => [erasure.fingerprint, erasure]));
-  const isLate = (row: Row) =>
-    fingerprints.get(row)?.some((fingerprint) => {
-      const erasure = latest.get(fingerprint);
-      return erasure && beganAtMs(row) <= erasure.until.getTime() && isGenuine(keyring, row as RowOfSubject, erasure);
-    });
-  return rows.map((row) => (isLate(row) ? withoutPersonalData(keyring, row) : row));
+
+  const late = new Set<Row>();
+  for (const [row, candidates] of fingerprints) {
+    const erasure = candidates
+      .map((fingerprint) => latest.get(fingerprint))
+      .find((erasure) => erasure && beganAtMs(row) <= erasure.until.getTime() && isGenuine(keyring, row, erasure));
+    if (!erasure) continue;
+    late.add(row);
+    // Once stripped, the row no longer says which conversation was theirs.
+    const order = { org: row.org, until: erasure.until, throughSeq: headOf(heads, row.org).seq };
+    await orderErasure(trx, keyring, { ...order, subjects: conversationsOf([row]) });
+  }
+  return rows.map((row) => (late.has(row) ? withoutPersonalData(keyring, row) : row));
 }
+
+const headOf = (heads: Head[], org: string) => heads.find((head) => head.org === org) as Head;
 
 /** A call's event is dated at its answer. */
 function beganAtMs({ at, details }: Row): number {

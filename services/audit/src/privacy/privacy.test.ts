@@ -39,13 +39,25 @@ describe.concurrent("erasure", () => {
     expect(await verify(org)).toMatchObject({ state: "intact", erased: 3 });
   });
 
-  test("what a subject typed before they were identified goes too", async () => {
+  test.for([
+    [[["before", "identified"], ["erasure"]]],
+    [[["before", "identified", "erasure"]]],
+    [[["before", "erasure"], ["identified"]]],
+    [[["identified"], ["erasure"], ["before"]]],
+    [[["erasure"], ["identified"], ["before"]]],
+    [[["erasure"], ["before"], ["identified"]]],
+  ])("what a subject typed before they were identified goes too, stored as %j", async ([batches], { expect }) => {
     const org = newOrg();
-    const said = (conversationId: string, subject?: string) => event(org, { subject, personal: { conversationId } });
-    await rig.send([said("theirs"), said("another"), said("theirs", "c_1")]);
-    await rig.send([erasure(org, "c_1")]);
-    await vi.waitUntil(async () => (await tracesOf(org, "c_1")) === 0, 30_000);
-    expect((await search(org)).flatMap(({ subject }) => subject ?? [])).toEqual(["conversation:another"]);
+    const said = (conversationId: string, subject?: string) =>
+      event(org, { subject, personal: { conversationId }, at: daysAgo(1) });
+    const events = { before: said("theirs"), identified: said("theirs", "c_1"), erasure: erasure(org, "c_1") };
+    await rig.send([said("another")]);
+    for (const batch of batches) await rig.send(batch.map((name) => events[name]));
+    await expect
+      .poll(async () => (await search(org)).flatMap(({ subject }) => subject ?? []))
+      .toEqual(["conversation:another"]);
+    await expect.poll(() => tracesOf(org, "conversation:theirs")).toBe(0);
+    expect(await verify(org)).toMatchObject({ state: "intact", erased: 3 });
   });
 
   test("G7: an erasure hides no tampering, and its signature fits no other row", async ({ expect }) => {
