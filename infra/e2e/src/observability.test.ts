@@ -144,7 +144,7 @@ test("a failure is logged as JSON with its trace id", async () => {
 });
 
 test("the review names what needs doing, and the metrics behind every alert and panel exist", async () => {
-  const ports = await Promise.all(serviceNames.map(freePort));
+  const ports = await Promise.all(serviceNames.map(() => freePort()));
   await Promise.all(
     serviceNames.map((name, at) => stack.process(name).restart({ ONCEWARD_HEALTH_PORT: String(ports[at]) })),
   );

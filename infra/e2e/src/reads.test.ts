@@ -168,7 +168,7 @@ test.concurrent("empty, missing, partial, denied and unavailable stay distinct, 
   expect((await answer("exact")).data).toEqual({ orders: [{ id: "9007199254740993", total: 0.1 }] });
 });
 
-test.concurrent("G4: a planted secret reaches no reply, log, event or table", async () => {
+test.concurrent("G4: a planted secret reaches no reply, log, event or table", async ({ expect }) => {
   const secret = "planted7f3a91c2";
   const good = { owner: "c_1", status: "done" };
   const plantings = {

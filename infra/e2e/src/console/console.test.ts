@@ -98,8 +98,8 @@ test("400 unknowns are cleared by an export, a dry run and an import", { timeout
   await sees("400 cases will be checked again");
   const [download] = await Promise.all([page.waitForEvent("download"), button("Export CSV").click()]);
   const [header, ...rows] = (await readFile(await download.path(), "utf8")).trim().split(/\r?\n/);
-  expect(header).toMatch(/took_effect,evidence$/);
-  const answered = rows.map((row, index) => row.replace(/,,$/, `,${index ? "no" : "perhaps"},Relevé ${index}`));
+  expect(header).toMatch(/^operation_id,took_effect,evidence,/);
+  const answered = rows.map((row, index) => row.replace(",,,", `,${index ? "no" : "perhaps"},Relevé ${index},`));
   const buffer = Buffer.from(`\uFEFF${[header, ...answered].join("\r\n")}`, "utf16le");
 
   await page.getByRole("link", { name: "Import answers" }).click();

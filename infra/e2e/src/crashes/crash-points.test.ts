@@ -4,7 +4,14 @@ import { type Fault, persistently, startRig } from "./testing/crash-rig.ts";
 
 // Every point with every fault takes about a quarter of an hour: `npm run test:crashes`. The usual run kills at a few.
 const everything = Boolean(process.env.ONCEWARD_ALL_CRASH_POINTS);
-const sample = ["before_intent_commit", "after_effect", "intent acknowledgement lost", "audit_stored"];
+const sample = [
+  "before_intent_commit",
+  "after_effect",
+  "intent acknowledgement lost",
+  "approval_committed",
+  "between_steps",
+  "audit_stored",
+];
 
 const rig = await startRig();
 const { stack, freezeAt, inflict, open } = rig;
