@@ -4,7 +4,7 @@ import { keys } from "./keys.ts";
 
 const mayHaveEffect = "not in ('not_attempted', 'confirmed_failure')";
 const byKey = (column: string) =>
-  `(select document from operation_keys k join operations o on o.id = k.operation_id where k.key = c.${column})`;
+  `(select document from operations where id = (select operation_id from operation_keys where key = c.${column}))`;
 
 const precedentsSql = `
   select
@@ -25,7 +25,8 @@ const precedentsSql = `
           and later.id <> same.id and later.fingerprint <> same.fingerprint and later.state ${mayHaveEffect}
           and not (later.resource_declared and same.resource_declared))
     end as overtaken,
-    (select document from operations where resource = c.resource and unresolved order by id limit 1) as holder,
+    -- Ordered by id, a plan made while the table was small would walk the primary key to its end.
+    (select document from operations where resource = c.resource and unresolved order by created_at limit 1) as holder,
     case when c.looked_up then
       (select extract(epoch from max(changed_at)) * 1000 from operations where resource = c.resource)::float8
     end as resource_changed_at,

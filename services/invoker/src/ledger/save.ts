@@ -15,6 +15,7 @@ export type Entry = {
 
 export type Told = { operationId: string; answer: Answer; event: NewEvent };
 
+// It has no join, because a plan made while a table was small could start from that table and read all of it.
 const saveSql = `
   with given as (
     select * from rows from (
@@ -24,27 +25,26 @@ const saveSql = `
         version integer, created_at timestamptz, changed_at timestamptz, changed_nothing boolean),
       unnest(string_to_array($2, E'\\n'))
     ) as given
-  ), inserted as (
-    insert into operations
+  ), stored as (
+    insert into operations as stored
     select id, org, subject, conversation_id, tool, mapping_version_id, fingerprint, resource, resource_declared,
            state, unresolved, awaiting_approval, version, created_at, changed_at, unnest
-    from given where version = 1
-  ), updated as (
-    update operations stored
-    set subject = given.subject, conversation_id = given.conversation_id, state = given.state,
-        unresolved = given.unresolved, awaiting_approval = given.awaiting_approval, changed_at = given.changed_at,
-        document = given.unnest,
+    from given
+    on conflict (id) do update
+    set subject = excluded.subject, conversation_id = excluded.conversation_id, state = excluded.state,
+        unresolved = excluded.unresolved, awaiting_approval = excluded.awaiting_approval,
+        changed_at = excluded.changed_at, document = excluded.document,
         -- Compare and set. A stale version becomes null and fails the statement, which takes its events with it.
-        version = case when stored.version = given.version - 1 then given.version end
-    from given where stored.id = given.id and given.version > 1
+        version = case when stored.version = excluded.version - 1 then excluded.version end
   ), keyed as (
     insert into operation_keys select * from json_to_recordset($3) as (key text, operation_id uuid)
     on conflict (key) do update set operation_id = excluded.operation_id
   ), reserved as (
     insert into spending select * from json_to_recordset($4) as (operation_id uuid, bucket text, amount numeric, at timestamptz)
   ), released as (
-    update spending set released = given.changed_nothing
-    from given where given.version > 1 and operation_id = given.id and released <> given.changed_nothing
+    update spending set released = not released
+    where operation_id = any(array(select id from given where version > 1))
+      and released <> (operation_id = any(array(select id from given where changed_nothing)))
   ), told as (
     insert into answers
     select operation_id, clock_timestamp(), state, reason, say, duplicate
