@@ -2,6 +2,7 @@ import { chmod, cp } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, type Plugin } from "esbuild";
+import { steadyShapes } from "./steady-shapes.ts";
 
 export const repositoryRoot = fileURLToPath(new URL("../../..", import.meta.url));
 
@@ -28,7 +29,7 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);`,
     },
     logLevel: "error",
-    plugins,
+    plugins: [...plugins, steadyShapes],
   });
   await chmod(join(outdir, "onceward.js"), 0o755);
   await cp(join(repositoryRoot, "infra/demo-bank/bank.yaml"), join(outdir, "bank.yaml"));

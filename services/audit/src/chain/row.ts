@@ -29,11 +29,7 @@ export const chainHash = (previous: string, event: string) => sha256(previous + 
 
 /** Makes the row that follows `previous`. */
 export function link(previous: Position, draft: Draft): Row {
-  // A spread followed by more fields makes a slow object, at several times the cost of the hashing.
-  const row: Row = Object.assign(
-    { seq: previous.seq + 1, hash: "", salt: undefined, personalDigest: undefined },
-    draft,
-  );
+  const row: Row = { ...draft, seq: previous.seq + 1, hash: "" };
   if (draft.subject !== undefined || draft.personal !== undefined) {
     // Without a salt, the digest that outlives an erasure would confirm a guess at what was erased.
     row.salt = randomUUID();
