@@ -20,7 +20,8 @@ export const trailEvent = z.object({
 });
 export type TrailEvent = z.infer<typeof trailEvent>;
 
-export type NewEvent = Omit<TrailEvent, "id" | "at">;
+/** It happened now, unless it says otherwise. */
+export type NewEvent = Omit<TrailEvent, "id" | "at"> & { at?: string };
 
 /** One outbox row, as it travels through JetStream. */
 export type EventBatch = { id: string; service: ServiceName; events: TrailEvent[] };

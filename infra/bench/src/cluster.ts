@@ -96,10 +96,10 @@ export async function cluster(): Promise<void> {
 
   printTable(["Replica", "CPU seconds while undisturbed"], shares);
   printTable(["Phase", "Writes", "Calls repeated", "Answers of unknown"], phases);
-  const intents = await gateway.count("select count(*) from audit.trail where type = 'operation.recorded'");
+  const recorded = await gateway.operationsInTrail();
   const { effects } = await gateway.provider.control();
   const { state } = await stack.api.verifyTrail({ org: "bench" });
-  console.log(`${writes} writes, ${effects} effects, ${intents} intents in the trail, which is ${state}.`);
-  if (effects !== writes || intents !== writes) process.exitCode = 1;
+  console.log(`${writes} writes, ${effects} effects, ${recorded} operations in the trail, which is ${state}.`);
+  if (effects !== writes || recorded !== writes) process.exitCode = 1;
   await Promise.all([gateway.stop(), ...nats.nodes.map((node) => node.stop())]);
 }

@@ -51,7 +51,7 @@ export async function compare({ rounds, seconds }: { rounds: number; seconds: nu
     printRounds(title, new Map(Object.entries(results).map(([name, round]) => [names[name as Contender], round])));
 
   progress("warming up");
-  await interleave(64, 1, seconds);
+  await interleave(64, 2, seconds);
   const many = await interleave(64, rounds, seconds);
   const one = await interleave(1, rounds, seconds / 2);
   print("64 callers", many);

@@ -76,6 +76,7 @@ export async function startGateway(options: StackOptions = {}) {
   }
 
   const backlog = () => count("select count(*) from invoker.outbox");
+  const operationsInTrail = () => count("select count(distinct operation_id) from audit.trail");
 
   return {
     stack,
@@ -83,6 +84,7 @@ export async function startGateway(options: StackOptions = {}) {
     addOrganisation,
     count,
     backlog,
+    operationsInTrail,
     /** Each service's resident memory. */
     async memoryMb(): Promise<Record<string, number>> {
       const megabytes = async (pid: number) => Number(await ps("rss", pid)) / 1024;
@@ -97,19 +99,16 @@ export async function startGateway(options: StackOptions = {}) {
 
     /** Fails unless the provider's effects and the trail's rows equal the answers. */
     async verify({ reads, writes, otherEffects = 0 }: { reads: number; writes: number; otherEffects?: number }) {
-      const rows = (type: string) => count(`select count(*) from audit.trail where type = '${type}'`);
       const { effects } = await provider.control();
       assert.deepEqual(
         {
           effects: effects - otherEffects,
-          intents: await rows("operation.recorded"),
-          answers: await rows("call.answered"),
+          operations: await operationsInTrail(),
+          answers: await count("select count(*) from audit.trail where type = 'call.answered'"),
         },
-        { effects: writes, intents: writes, answers: reads + writes },
+        { effects: writes, operations: writes, answers: reads + writes },
       );
-      console.log(
-        `Verified: ${writes} effects and intents for ${writes} writes; ${reads + writes} rows for as many answers.`,
-      );
+      console.log(`Verified: ${writes} effects for as many writes; ${reads + writes} rows for as many answers.`);
     },
 
     stop: () => Promise.all([stack.stop(), provider.stop()]),

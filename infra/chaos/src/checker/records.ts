@@ -42,7 +42,9 @@ export function* lostAuditRows({ receipts, calls, trail, trailVerified }: Histor
   for (const { operationId, state } of receipts) {
     const rows = rowsOfOperation(operationId);
     const intents = rows.filter(({ type }) => type === "operation.recorded").length;
-    if (intents !== 1) yield { kind, operationId, detail: `its intent is in the trail ${intents} times` };
+    // A write that was settled at once has only the row of its call.
+    const expected = rows.some(({ type }) => type === "operation.changed") ? 1 : 0;
+    if (intents !== expected) yield { kind, operationId, detail: `its intent is in the trail ${intents} times` };
     if (!rows.some((row) => row.state === state))
       yield { kind, operationId, detail: `no row says that it is ${state}` };
   }

@@ -1,5 +1,6 @@
 import { afterAll, afterEach, describe, expect, test } from "vitest";
-import { gate, withoutReadBack, withProviderKey } from "../writes/testing/organisation.ts";
+import { gate } from "../testing/calls.ts";
+import { withoutReadBack, withProviderKey } from "../writes/testing/organisation.ts";
 import { type Fault, persistently, startRig } from "./testing/crash-rig.ts";
 
 // Every point with every fault takes about a quarter of an hour: `npm run test:crashes`. The usual run kills at a few.
@@ -39,10 +40,13 @@ async function expectSettled({ org, cases, operations }, { open = 0 } = {}) {
   await expect.poll(() => cases(), { timeout: 45_000 }).toHaveLength(open);
   for (const { operationId, state } of await operations()) {
     const rows = async () => (await api.searchTrail({ org, operationId })).items;
-    await expect.poll(async () => (await rows()).filter(({ type }) => type === "operation.recorded")).toHaveLength(1);
     await expect
       .poll(async () => (await rows()).map(({ details }) => details.summary?.state ?? details.state))
       .toContain(state);
+    // A write that was settled at once has only the row of its call.
+    const countOf = async (wanted) => (await rows()).filter(({ type }) => type === wanted).length;
+    const intents = Math.min(1, await countOf("operation.changed"));
+    await expect.poll(() => countOf("operation.recorded")).toBe(intents);
   }
   expect((await stack.cli(["audit", "verify", "--org", org])).code).toBe(0);
 }

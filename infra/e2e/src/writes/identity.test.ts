@@ -1,7 +1,8 @@
 import { startBank } from "@onceward/demo-bank";
 import { afterAll, describe, expect, test } from "vitest";
 import { startStack } from "../harness/index.ts";
-import { gate, organisation, withoutReadBack } from "./testing/organisation.ts";
+import { gate } from "../testing/calls.ts";
+import { organisation, withoutReadBack } from "./testing/organisation.ts";
 
 const server = await startBank();
 const stack = await startStack({ allowEgress: [server.url], replicas: { invoker: 2 } });

@@ -1,7 +1,8 @@
 import { startBank } from "@onceward/demo-bank";
 import { afterAll, describe, expect, test } from "vitest";
 import { startStack } from "../harness/index.ts";
-import { gate, organisation, withoutReadBack, withProviderKey } from "./testing/organisation.ts";
+import { gate } from "../testing/calls.ts";
+import { organisation, withoutReadBack, withProviderKey } from "./testing/organisation.ts";
 import { startPayouts } from "./testing/payouts.ts";
 
 const [server, payouts] = await Promise.all([startBank(), startPayouts()]);

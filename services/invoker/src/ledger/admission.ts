@@ -1,9 +1,8 @@
 import { batched, crashPoint, isItemError, type StoreContext } from "@onceward/runtime";
-import { awaitsApproval } from "../operation/status.ts";
 import type { Tables } from "../tables.ts";
 import { type Admission, admitWrite, type Candidate } from "./admit-write.ts";
 import { type Clock, clockAt, type Held } from "./clock.ts";
-import { changedEvent, recordedEvent } from "./events.ts";
+import { admissionEvents } from "./events.ts";
 import { keys } from "./keys.ts";
 import { underLocks } from "./locked.ts";
 import { intentOf, keysOf, type PrecedentsRow, precedentsQuery, toPrecedents } from "./precedents.ts";
@@ -92,10 +91,7 @@ function admitOne(
   const { create, caps } = admission.intent;
   const repeatOf = candidate.repeatOf === precedents.same?.id ? candidate.repeatOf : undefined;
   const operation = { ...create(row.now), repeatOf };
-  const { id, createdAt, decision } = operation;
-  const held = awaitsApproval(operation)
-    ? [changedEvent(undefined, operation, { change: "held", actor: decision.caller })]
-    : [];
+  const { id, createdAt } = operation;
   ticket.recorded = { operation, clock };
   return {
     admitted: { kind: "recorded", operation, clock },
@@ -108,7 +104,7 @@ function admitOne(
           caps.map(({ bucket, amount }) => [bucket, { operation_id: id, bucket, amount, at: createdAt }]),
         ).values(),
       ],
-      events: [recordedEvent(operation), ...held],
+      events: admissionEvents(operation),
     },
   };
 }

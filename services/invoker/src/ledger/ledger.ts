@@ -5,7 +5,7 @@ import { statusOf } from "../operation/status.ts";
 import type { Tables } from "../tables.ts";
 import { openAdmission } from "./admission.ts";
 import { clockAt, type Held, nowSql } from "./clock.ts";
-import { type Cause, changedEvent } from "./events.ts";
+import { type Cause, changeEvents } from "./events.ts";
 import { keys } from "./keys.ts";
 import { type Entry, isConflict, prepareSave, type Told } from "./save.ts";
 
@@ -75,9 +75,7 @@ export function openLedger(store: StoreContext<Tables>) {
       if (applied === before) return { operation: before, clock, changed: false };
       const operation = nextVersion(before, applied, now);
       const told = tell?.(operation);
-      // The usual write settles on its first attempt, and the row for its call says all there is to say.
-      const routine = told && operation.version === 2 && !statusOf(operation).unresolved;
-      const events = routine ? [] : [changedEvent(before, operation, cause)];
+      const events = changeEvents(before, operation, cause, told !== undefined);
       try {
         await save({ operation, keys: newReferences(before, operation), told, events });
         return { operation, clock, changed: true };

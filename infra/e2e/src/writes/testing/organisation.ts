@@ -68,14 +68,6 @@ export async function organisation(stack, server, edit = () => {}) {
   };
 }
 
-export function gate() {
-  let open: () => void;
-  const until = new Promise<void>((resolve) => {
-    open = resolve;
-  });
-  return { until, open };
-}
-
 export function withoutReadBack(tools) {
   delete tools.refund_order.write.readBack;
 }
