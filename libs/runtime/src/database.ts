@@ -66,3 +66,12 @@ export const sqlMigration = (statements: string): Migration => ({
 export function isItemError(error: unknown): boolean {
   return error instanceof pg.DatabaseError && /^(22|23|54)/.test(error.code ?? "");
 }
+
+/** Sends the queries in one write to the socket, so that Postgres is woken once. */
+export function together(client: pg.PoolClient, queries: pg.QueryConfig[]) {
+  const { stream } = (client as pg.PoolClient & pg.Client).connection;
+  stream.cork();
+  const results = Promise.all(queries.map((query) => client.query(query)));
+  stream.uncork();
+  return results;
+}

@@ -6,7 +6,7 @@ export { type Handlers, natsSpan } from "./bus/responder.ts";
 export type { Delivery, StreamSpec } from "./bus/streams.ts";
 export { crashPoint } from "./crash-point.ts";
 export { decodeCursor, encodeCursor, toPage } from "./cursor.ts";
-export { isItemError, sqlMigration } from "./database.ts";
+export { isItemError, sqlMigration, together } from "./database.ts";
 export { confirmStored, consumeEvents } from "./events.ts";
 export type { Log } from "./log.ts";
 export { insertOutboxSql, type Outbox, type OutboxRows } from "./outbox.ts";

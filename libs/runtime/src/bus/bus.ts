@@ -3,6 +3,7 @@ import { Events, headers, type Subscription } from "nats";
 import type { Log } from "../log.ts";
 import type { Tracing } from "../telemetry/tracing.ts";
 import { connectNats } from "./connect.ts";
+import { openPublisher } from "./publisher.ts";
 import { openRequester } from "./requester.ts";
 import { type Handlers, type Message, openResponder } from "./responder.ts";
 import {
@@ -23,7 +24,8 @@ export async function openBus(url: string, service: ServiceName, log: Log, traci
   const subscriptions: Subscription[] = [];
   const inFlight = new Set<Promise<unknown>>();
   const reconnectListeners: (() => void)[] = [];
-  const { respond, toProblem } = openResponder(nats, service, log, tracing);
+  const { publish, flush } = openPublisher(nats, (err) => log.warn({ err }, "a message could not be published"));
+  const { respond, toProblem } = openResponder(nats, publish, service, log, tracing);
   let connected = true;
   const isConnected = () => connected && !nats.isClosed();
 
@@ -63,7 +65,8 @@ export async function openBus(url: string, service: ServiceName, log: Log, traci
     subscribe,
     toProblem,
     isConnected,
-    request: openRequester(nats, service, isConnected),
+    flush,
+    request: openRequester(nats, publish, service, isConnected),
 
     serve(handlers: Handlers): void {
       for (const [name, handler] of Object.entries(handlers)) {
@@ -79,7 +82,7 @@ export async function openBus(url: string, service: ServiceName, log: Log, traci
     publish(subject: string, data: Uint8Array, id?: string): void {
       const withId = id === undefined ? undefined : headers();
       withId?.set("Nats-Msg-Id", id as string);
-      nats.publish(subject, data, { headers: withId });
+      publish(subject, data, { headers: withId });
     },
 
     ensureStream: (spec: StreamSpec) => ensureStream(nats, spec),
@@ -91,9 +94,6 @@ export async function openBus(url: string, service: ServiceName, log: Log, traci
       return consume({ nats, log, stopped: stopping.signal, onReconnect }, spec, (delivery) => track(handle(delivery)));
     },
 
-    /** Resolves once the server has seen everything sent so far, subscriptions included. */
-    flush: () => nats.flush(),
-
     /** Takes no more work, and waits for what is under way. Requests can still be made. */
     async drain(): Promise<void> {
       stopping.abort();
@@ -102,7 +102,7 @@ export async function openBus(url: string, service: ServiceName, log: Log, traci
     },
 
     async close(): Promise<void> {
-      if (connected) await nats.flush().catch(() => {});
+      if (connected) await flush().catch(() => {});
       await nats.close();
     },
   };

@@ -15,6 +15,7 @@ import {
 import type { NatsConnection } from "nats";
 import { currentTraceparent } from "../telemetry/spans.ts";
 import { decode, encode } from "./codec.ts";
+import type { Publish } from "./publisher.ts";
 
 /** Who asks, and until when (in epoch milliseconds) they will wait. */
 export type RequestInfo = { actor: Actor; deadline: number };
@@ -39,7 +40,12 @@ const noResponders = 503;
 const unreachable = (what: string) => new Problem(503, "unavailable", `${what} cannot be reached.`);
 
 /** Asks other services. A request may take minutes, but a dead responder is noticed in seconds. */
-export function openRequester(nats: NatsConnection, service: ServiceName, isConnected: () => boolean) {
+export function openRequester(
+  nats: NatsConnection,
+  publish: Publish,
+  service: ServiceName,
+  isConnected: () => boolean,
+) {
   const inbox = `${internalSubjects.inboxPrefix(service)}.${randomUUID().slice(-12)}`;
   const self = serviceActor(service);
   const pending = new Map<string, Pending>();
@@ -91,7 +97,7 @@ export function openRequester(nats: NatsConnection, service: ServiceName, isConn
     try {
       const data = await new Promise<Uint8Array>((resolve, reject) => {
         pending.set(reply, { target, deadline, silentMs: 0, resolve, reject });
-        nats.publish(internalSubjects.request(target, name), message, { reply });
+        publish(internalSubjects.request(target, name), message, { reply });
       });
       const outcome = await decode<Outcome>(data);
       if ("problem" in outcome) throw Problem.from(outcome.problem);

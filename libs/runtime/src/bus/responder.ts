@@ -12,6 +12,7 @@ import { Empty, type NatsConnection } from "nats";
 import type { Log } from "../log.ts";
 import type { Tracing } from "../telemetry/tracing.ts";
 import { decode, encode } from "./codec.ts";
+import type { Publish } from "./publisher.ts";
 import { type Envelope, maxSilenceMs, type Outcome, type RequestInfo } from "./requester.ts";
 
 export type Handlers = {
@@ -30,11 +31,17 @@ export const natsSpan = {
 } as const;
 
 /** Answers other services' requests. */
-export function openResponder(nats: NatsConnection, service: ServiceName, log: Log, tracing: Tracing) {
+export function openResponder(
+  nats: NatsConnection,
+  publish: Publish,
+  service: ServiceName,
+  log: Log,
+  tracing: Tracing,
+) {
   const working = new Set<string>();
   const counts = new Map<EndpointName, number>();
   const heartbeat = setInterval(() => {
-    if (!nats.isClosed()) for (const reply of working) nats.publish(reply, Empty);
+    if (!nats.isClosed()) for (const reply of working) publish(reply, Empty);
   }, stillWorkingEveryMs);
   void nats.closed().then(() => clearInterval(heartbeat));
 
@@ -78,7 +85,7 @@ export function openResponder(nats: NatsConnection, service: ServiceName, log: L
     working.add(reply);
     const answered = await answer(name, handler, data);
     working.delete(reply);
-    nats.publish(reply, answered);
+    publish(reply, answered);
   }
 
   return { respond, toProblem };

@@ -1,8 +1,10 @@
-import type { StoreContext } from "@onceward/runtime";
+import { type StoreContext, together } from "@onceward/runtime";
 import type { Tables } from "../tables.ts";
 import { type Entry, prepareSave } from "./save.ts";
 
-type Query = { name?: string; text: string; values: unknown[] };
+type Query = { name?: string; text: string; values?: unknown[] };
+
+const [begin, commit] = [{ text: "begin" }, { text: "commit" }];
 
 // In one order everywhere, so that two batches never wait for each other.
 const lockSql = `
@@ -21,14 +23,10 @@ export async function underLocks<Row, Result>(
   const client = await pool.connect();
   try {
     const askedAt = performance.now();
-    const [, , { rows }] = await Promise.all([
-      client.query("begin"),
-      client.query({ name: "lock_keys", text: lockSql, values: [locks] }),
-      client.query(read),
-    ]);
-    const { entries, result } = decide(rows, askedAt);
+    const [, , found] = await together(client, [begin, { name: "lock_keys", text: lockSql, values: [locks] }, read]);
+    const { entries, result } = decide(found?.rows as Row[], askedAt);
     const save = entries.length > 0 ? prepareSave(entries, outbox) : undefined;
-    await Promise.all([save && client.query(save.query), client.query("commit")]);
+    await together(client, save ? [save.query, commit] : [commit]);
     client.release();
     save?.publish();
     return result;

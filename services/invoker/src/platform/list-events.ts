@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { type OutputOf, type ParsedInputOf, Problem, platformSubjects } from "@onceward/contracts";
+import { limitPerOrganisation } from "../calls/per-organisation.ts";
 import type { Invoker } from "../invoker.ts";
 import { toSequence } from "./event-log.ts";
-import { limitPerOrganisation } from "./per-organisation.ts";
 import type { PlatformTables } from "./tables.ts";
 
 type Query = ParsedInputOf<"listEvents">;

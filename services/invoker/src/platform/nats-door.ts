@@ -11,7 +11,7 @@ import {
   platformSubjects,
 } from "@onceward/contracts";
 import { type Handlers, natsSpan, type ServiceContext } from "@onceward/runtime";
-import { limitPerOrganisation } from "./per-organisation.ts";
+import { limitPerOrganisation } from "../calls/per-organisation.ts";
 import { natsActor, orgOf, readMessage } from "./read-message.ts";
 
 type DoorHandlers = Required<Pick<Handlers, "call" | NatsRequestName>>;

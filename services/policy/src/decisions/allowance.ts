@@ -38,3 +38,16 @@ export function createAllowance() {
     },
   };
 }
+
+export type Stopwatch = (elapsedMs: number) => number;
+
+/** The clock also counts waiting for a busy machine, so a decision that looks slow is held against the CPU time. */
+export function startStopwatch(): Stopwatch {
+  let since = process.cpuUsage();
+  return (elapsedMs) => {
+    if (elapsedMs <= freeMs) return elapsedMs;
+    const { user, system } = process.cpuUsage(since);
+    since = process.cpuUsage();
+    return Math.min(elapsedMs, (user + system) / 1000);
+  };
+}

@@ -4,7 +4,7 @@ import { annotate, type Handlers } from "@onceward/runtime";
 import type { Policy } from "../policy.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
 import type { Store } from "../tables.ts";
-import { createAllowance } from "./allowance.ts";
+import { createAllowance, type Stopwatch, startStopwatch } from "./allowance.ts";
 import { decide } from "./decide.ts";
 import { connectionVersions, statusOf, statusRefusals } from "./gates.ts";
 
@@ -13,26 +13,24 @@ export async function decisionHandlers({ store, snapshots, access, log, tracing 
   const key = await loadConfirmationKey(store);
   const allowance = createAllowance();
 
-  function decideAlone(snapshot: Snapshot, request: DecisionRequest): Decision {
+  function decideAlone(snapshot: Snapshot, request: DecisionRequest, stopwatch: Stopwatch): Decision {
     const { org, tool } = request;
     const startedAt = performance.now();
     if (allowance.isOverdrawn(org, tool, startedAt)) return { verdict: "overloaded" };
-    const cpuAtStart = process.cpuUsage();
     try {
       return decide(snapshot, request, { key, now: Date.now() });
     } catch (err) {
       log.error({ err, org }, "a call could not be decided");
       return { verdict: "failed" };
     } finally {
-      // The clock also counts waiting for a busy machine, and the CPU time also counts other threads.
-      const [endedAt, { user, system }] = [performance.now(), process.cpuUsage(cpuAtStart)];
-      allowance.charge(org, tool, Math.min(endedAt - startedAt, (user + system) / 1000), endedAt);
+      const endedAt = performance.now();
+      allowance.charge(org, tool, stopwatch(endedAt - startedAt), endedAt);
     }
   }
 
-  const decideInSpan = (snapshot: Snapshot, request: DecisionRequest) =>
+  const decideInSpan = (snapshot: Snapshot, request: DecisionRequest, stopwatch: Stopwatch) =>
     tracing.enter("decide", { parent: request.traceparent }, () => {
-      const decision = decideAlone(snapshot, request);
+      const decision = decideAlone(snapshot, request, stopwatch);
       annotate({ "onceward.verdict": decision.verdict });
       return decision;
     });
@@ -47,12 +45,13 @@ export async function decisionHandlers({ store, snapshots, access, log, tracing 
     async decideCalls(requests) {
       const byOrg = await snapshots.ofEach(requests.map(({ org }) => org));
       const decisions: Decision[] = [];
+      const stopwatch = startStopwatch();
       for (const request of requests) {
         const snapshot = byOrg.get(request.org) as Snapshot;
         const mayCall = await access.mayStillCall(request.actor, request.org, snapshot.revision);
         if (!mayCall) decisions.push({ verdict: "unauthenticated" });
-        else
-          decisions.push(request.traceparent ? await decideInSpan(snapshot, request) : decideAlone(snapshot, request));
+        else if (request.traceparent) decisions.push(await decideInSpan(snapshot, request, stopwatch));
+        else decisions.push(decideAlone(snapshot, request, stopwatch));
       }
       return decisions;
     },

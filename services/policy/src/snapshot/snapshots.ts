@@ -19,7 +19,8 @@ export function openSnapshots({ db, pool }: Store) {
   async function readRevisions(orgs: string[]): Promise<Map<string, number>> {
     const { rows } = await pool.query<{ name: string; revision: number }>({
       name: "read_revisions",
-      text: "select name, revision from organisations where name = any($1)",
+      // Shown the list itself, Postgres would plan afresh for each length.
+      text: "select name, revision from organisations where name = any((select $1::text[])::text[])",
       values: [orgs],
     });
     return new Map(rows.map(({ name, revision }) => [name, revision]));

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { ConnectionVersion } from "@onceward/contracts";
-import type { Bucket } from "./counters.ts";
+import type { Bucket } from "./steps.ts";
 
 export type Want = {
   connection: ConnectionVersion;

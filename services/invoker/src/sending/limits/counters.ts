@@ -2,22 +2,7 @@ import { batched, readSettings, type ServiceContext, SettingsError } from "@once
 import { Redis } from "ioredis";
 import { z } from "zod";
 import { limitsScript } from "./script.ts";
-
-export type Bucket = { key: string; limit: number; ms: number };
-
-/** Takes a place in every bucket, or in none. */
-export type Take = { id: string; buckets: Bucket[]; breakers: string[]; pause: string };
-export type Taken = ["taken"] | ["broken" | "paused", waitMs: number] | ["full", waitMs: number, bucket: number];
-
-export type Give = {
-  id: string;
-  keys: string[];
-  verdicts: { key: string; healthy: boolean; breakAfter: number }[];
-  /** The set that lists the connection's open breakers. Needed with any verdict. */
-  openBreakers?: string;
-  pause?: { key: string; ms: number };
-};
-export type BreakerChange = "opened" | "closed" | "same";
+import { type BreakerChange, type Give, packSteps, type Take, type Taken } from "./steps.ts";
 
 export type Counters = Awaited<ReturnType<typeof openCounters>>;
 
@@ -36,7 +21,7 @@ export async function openCounters({ env, log, onStop }: ServiceContext) {
     socketTimeout: 5000,
     retryStrategy: (attempts) => Math.min(attempts * 50, 500),
     scripts: { applySteps: { lua: limitsScript, numberOfKeys: 0 } },
-  }) as Redis & { applySteps(steps: string): Promise<unknown[]> };
+  }) as Redis & { applySteps(steps: string): Promise<string> };
 
   let trouble: Error | undefined;
   redis.on("error", (err) => {
@@ -46,9 +31,12 @@ export async function openCounters({ env, log, onStop }: ServiceContext) {
   redis.on("ready", () => {
     trouble = undefined;
   });
-  const apply = batched((steps: (Take | Give)[]) => redis.applySteps(JSON.stringify(steps)));
+  const apply = batched(async (steps: (Take | Give)[]) => {
+    const { text, unpack } = packSteps(steps);
+    return unpack(await redis.applySteps(text));
+  });
   onStop(async () => {
-    // Steps apply in order, so once this one is through, every slot has been given back.
+    // Batches apply in order, so once this one is through, every slot has been given back.
     await apply({ id: "", keys: [], verdicts: [] }).catch(() => {});
     redis.disconnect();
   });

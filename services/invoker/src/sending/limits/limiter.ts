@@ -3,8 +3,9 @@ import { type NotSent, type SendResult, serviceActor } from "@onceward/contracts
 import { notSent } from "@onceward/egress";
 import type { Log, Outbox } from "@onceward/runtime";
 import { type Claim, claimOf, limitsKey, openBreakersKey, type Want } from "./claim.ts";
-import type { Counters, Take } from "./counters.ts";
+import type { Counters } from "./counters.ts";
 import { createSlotQueues } from "./slot-queue.ts";
+import type { Take } from "./steps.ts";
 import { verdictsOf } from "./verdicts.ts";
 
 /** A place within the limits. Exactly one of `giveBack` and `finish` is called. */

@@ -1,5 +1,5 @@
 /**
- * Applies a batch of steps in order, and returns one list for each.
+ * Applies a batch of steps, as `packSteps` writes it: first all that is given back, then each take in order.
  *
  * A bucket is a sorted set of permits, each scored with the time at which it stops counting: a minute after it was
  * taken for a rate, and past its timeout for a slot. So a rate holds over every minute rather than on average, and
@@ -8,12 +8,13 @@
 export const limitsScript = `
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
-local counts, grown, breakers, pauses = {}, {}, {}, {}
+local batch = cjson.decode(ARGV[1])
+local counts, added, breakers, pauses = {}, {}, {}, {}
 
 local function count(key)
   if not counts[key] then
     redis.call('ZREMRANGEBYSCORE', key, '-inf', now)
-    counts[key] = redis.call('ZCARD', key)
+    counts[key], added[key] = redis.call('ZCARD', key), {}
   end
   return counts[key]
 end
@@ -43,35 +44,42 @@ local function scheduleProbe(key, state)
   saveBreaker(key, state)
 end
 
-local function take(step)
-  for _, key in ipairs(step.breakers) do
+-- One command adds all of a bucket's new permits.
+local function store(key)
+  if #added[key] > 0 then redis.call('ZADD', key, unpack(added[key])) end
+  added[key] = {}
+end
+
+local function take(id, gate, places)
+  for _, key in ipairs(gate.breakers) do
     if breaker(key).probeAt > now then return { 'broken', breaker(key).probeAt - now } end
   end
-  if pausedMs(step.pause) > 0 then return { 'paused', pausedMs(step.pause) } end
-  for index, bucket in ipairs(step.buckets) do
+  if pausedMs(gate.pause) > 0 then return { 'paused', pausedMs(gate.pause) } end
+  for index, place in ipairs(places) do
+    local bucket = batch.buckets[place]
     local excess = count(bucket.key) - bucket.limit
     if excess >= 0 then
+      store(bucket.key)
       local freeAt = redis.call('ZRANGE', bucket.key, excess, excess, 'WITHSCORES')[2]
       return { 'full', freeAt - now, index - 1 }
     end
   end
-  for _, bucket in ipairs(step.buckets) do
-    redis.call('ZADD', bucket.key, now + bucket.ms, step.id)
+  for _, place in ipairs(places) do
+    local bucket = batch.buckets[place]
+    local permits = added[bucket.key]
+    bucket.score = bucket.score or string.format('%d', now + bucket.ms)
+    permits[#permits + 1] = bucket.score
+    permits[#permits + 1] = id
     counts[bucket.key] = counts[bucket.key] + 1
-    grown[bucket.key] = true
   end
-  for _, key in ipairs(step.breakers) do
+  for _, key in ipairs(gate.breakers) do
     if breaker(key).probes > 0 then scheduleProbe(key, breaker(key)) end
   end
   return { 'taken' }
 end
 
 -- Returns 'opened', 'closed' or 'same' for each verdict.
-local function give(step)
-  for _, key in ipairs(step.keys) do
-    local removed = redis.call('ZREM', key, step.id)
-    if counts[key] then counts[key] = counts[key] - removed end
-  end
+local function report(step)
   if step.pause and step.pause.ms > pausedMs(step.pause.key) then
     redis.call('SET', step.pause.key, 1, 'PX', step.pause.ms)
     pauses[step.pause.key] = step.pause.ms
@@ -101,11 +109,14 @@ local function give(step)
   return changes
 end
 
-local results = {}
-for index, step in ipairs(cjson.decode(ARGV[1])) do
-  results[index] = step.buckets and take(step) or give(step)
+for key, ids in pairs(batch.freed) do redis.call('ZREM', key, unpack(ids)) end
+local reported, taken = {}, {}
+for index, place in ipairs(batch.reported) do reported[index] = report(batch.reports[place]) end
+for index, step in ipairs(batch.takes) do taken[index] = take(step[1], batch.gates[step[2]], step[3]) end
+for key in pairs(added) do
+  store(key)
+  -- Longer than any permit counts.
+  redis.call('PEXPIRE', key, 180000)
 end
--- Longer than any permit counts.
-for key in pairs(grown) do redis.call('PEXPIRE', key, 180000) end
-return results
+return cjson.encode({ reported = reported, taken = taken })
 `;
