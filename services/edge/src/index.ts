@@ -35,6 +35,7 @@ export const edge: Service = {
     server.register(servePages);
 
     context.onStop(() => closeServer(server));
-    await server.listen({ host, port });
+    // A platform that is refused opens connections in bursts, and one that finds the queue full waits a second or more.
+    await server.listen({ host, port, backlog: 4096 });
   },
 };

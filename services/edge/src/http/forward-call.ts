@@ -3,34 +3,53 @@ import { type Bus, crashPoint } from "@onceward/runtime";
 
 export type Calls = ReturnType<typeof openCalls>;
 
-const restMs = 50;
+const holdMs = 1000;
+const minWindow = 16;
 
-/** The way to the invoker for calls, by HTTP and MCP alike. */
+// Made once, since a refusal must cost next to nothing.
+const overloaded = outcomeNotKnown(new Problem(503, "overloaded", "Too many calls are under way."));
+
+/**
+ * The way to the invoker for calls, by HTTP and MCP alike. A refusal is far cheaper here than there, so once the
+ * invoker turns a call away, that organisation is held for a moment to as many as the invoker did take.
+ */
 export function openCalls(bus: Bus) {
-  // A refusal must be far cheaper than a call, so once the invoker turns one away the edge does so for a moment.
-  const overloaded = new Map<string, Problem>();
+  const underWay = new Map<string, number>();
+  const windows = new Map<string, number>();
 
-  function refuseIfOverloaded(org: string): void {
-    const refusal = overloaded.get(org);
-    if (refusal) throw refusal;
+  function count(org: string, change: number): void {
+    const now = (underWay.get(org) ?? 0) + change;
+    if (now > 0) underWay.set(org, now);
+    else underWay.delete(org);
+  }
+
+  function narrow(org: string): void {
+    if (!windows.has(org)) setTimeout(() => windows.delete(org), holdMs);
+    windows.set(org, Math.max(minWindow, (underWay.get(org) ?? 1) - 1));
+  }
+
+  function refusalFor(org: string): Problem | undefined {
+    return (underWay.get(org) ?? 0) >= (windows.get(org) ?? Number.POSITIVE_INFINITY) ? overloaded : undefined;
   }
 
   return {
-    refuseIfOverloaded,
+    refusalFor,
 
     async forward(call: InputOf<"call">, actor: Actor | undefined): Promise<Answer> {
       const { org } = call;
-      refuseIfOverloaded(org);
-      const answer = bus.request("call", call, { actor });
-      // By the next turn of the event loop the request has been written to NATS.
-      setImmediate(crashPoint, "edge_forwarded");
-      return answer.catch((error) => {
-        if (error instanceof Problem && error.code === "overloaded" && !overloaded.has(org)) {
-          overloaded.set(org, outcomeNotKnown(error));
-          setTimeout(() => overloaded.delete(org), restMs);
-        }
+      if (refusalFor(org)) throw overloaded;
+      count(org, 1);
+      try {
+        const answer = bus.request("call", call, { actor });
+        // Two turns of the event loop later, the request has been written to NATS.
+        setImmediate(() => setImmediate(crashPoint, "edge_forwarded"));
+        return await answer;
+      } catch (error) {
+        if (error instanceof Problem && error.code === "overloaded") narrow(org);
         return rethrowAsNotKnown(error);
-      });
+      } finally {
+        count(org, -1);
+      }
     },
   };
 }

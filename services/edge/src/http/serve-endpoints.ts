@@ -57,7 +57,8 @@ export function serveEndpoints(
         const principal = await (isKeyedCall ? authenticator.forCall(request) : authenticator.now(request));
         requireRole(principal, roles, request.params.org);
         request.actor = principal.actor;
-        if (name === "call") calls.refuseIfOverloaded(request.params.org as string);
+        const refusal = name === "call" && calls.refusalFor(request.params.org as string);
+        if (refusal) throw refusal;
       },
       async handler(request, reply) {
         const given = hasBody ? readJsonBody(request, maxDepth) : request.query;
