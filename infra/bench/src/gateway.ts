@@ -20,7 +20,13 @@ export const readTool = (remote: string): Tools[string] => ({
   output: { fields: ["orders[].order_id", "orders[].state", "orders[].total_minor"] },
 });
 
-const refundTool: Tools[string] = {
+const findRefund = {
+  remote: "refunds.find",
+  arguments: { reference: "operation.id" },
+  applied: "result.refunds.exists(r, r.reference == operation.id)",
+};
+
+const refundTool = (canReadBack: boolean): Tools[string] => ({
   ...shared,
   remote: "orders.refund",
   tier: "low",
@@ -31,13 +37,9 @@ const refundTool: Tools[string] = {
     identity: ["order_id", "amount_minor"],
     resource: '"order:" + args.order_id',
     success: 'result.status == "refunded"',
-    readBack: {
-      remote: "refunds.find",
-      arguments: { reference: "operation.id" },
-      applied: "result.refunds.exists(r, r.reference == operation.id)",
-    },
+    readBack: canReadBack ? findRefund : undefined,
   },
-};
+});
 
 const ps = async (column: string, pid: number) =>
   (await runCommand("ps", ["-o", `${column}=`, "-p", String(pid)])).stdout;
@@ -55,7 +57,10 @@ export async function startGateway(options: StackOptions = {}) {
   const count = async (query: string) => Number((await servers.sql(query))[0].count);
 
   /** An organisation with a read, a write and `extraTools` more reads. Returns a platform's key for it. */
-  async function addOrganisation(org: string, { extraTools = 0, perMinute = never } = {}): Promise<string> {
+  async function addOrganisation(
+    org: string,
+    { extraTools = 0, perMinute = never, readBack = true } = {},
+  ): Promise<string> {
     const shop = {
       kind: "mcp",
       url: provider.url,
@@ -70,7 +75,11 @@ export async function startGateway(options: StackOptions = {}) {
       `get_${number}`,
       readTool(`records.get_${number}`),
     ]);
-    const tools = { list_orders: readTool("orders.list"), refund_order: refundTool, ...Object.fromEntries(extra) };
+    const tools = {
+      list_orders: readTool("orders.list"),
+      refund_order: refundTool(readBack),
+      ...Object.fromEntries(extra),
+    };
     await api.applyConfig({ org, connections: { shop }, tools });
     return (await api.createKey({ org, name: "bench", roles: ["platform"] })).key;
   }

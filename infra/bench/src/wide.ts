@@ -1,5 +1,7 @@
 import { catalogueFormat } from "@onceward/contracts";
-import { gatewayCallers, readCall } from "./callers.ts";
+import { waitUntil } from "@onceward/stack";
+import { gatewayCallers, readCall, writeCall } from "./callers.ts";
+import { openConsole, type PageTimer } from "./console-pages.ts";
 import { type Gateway, readTool, startGateway } from "./gateway.ts";
 import { repeat, timeMs } from "./load.ts";
 import { expectText } from "./post.ts";
@@ -16,7 +18,7 @@ type Job = {
 // The provider sends each order twice, as text and as structured content.
 const ordersPerMegabyte = 5000;
 
-function jobsOf(gateway: Gateway): Job[] {
+function jobsOf(gateway: Gateway, timePage: PageTimer): Job[] {
   const { stack, provider, addOrganisation } = gateway;
   const { api } = stack;
 
@@ -39,37 +41,57 @@ function jobsOf(gateway: Gateway): Job[] {
     await gateway.auditCaughtUp();
   }
 
-  const catalogues = catalogueFormat.options.map(
-    (format): Job => ({
-      name: `First catalogue, ${format}`,
-      unit: "tools",
-      sizes: [12, 120],
-      async run(org, size) {
-        await api.applyConfig(await configWith(org, size));
-        return timeMs(() => api.getCatalogue({ org, format }));
-      },
-    }),
-  );
+  const catalogues = catalogueFormat.options
+    .filter((format) => format !== "mcp")
+    .map(
+      (format): Job => ({
+        name: `First catalogue, ${format}`,
+        unit: "tools",
+        sizes: [12, 120],
+        async run(org, size) {
+          await api.applyConfig(await configWith(org, size));
+          return timeMs(() => api.getCatalogue({ org, format }));
+        },
+      }),
+    );
 
   return [
     {
       name: "Discovery",
       unit: "tools",
       sizes: [500, 5000],
-      async run(org, size) {
-        await addOrganisation(org);
+      async run(_, size) {
+        await addOrganisation(`listed-${size}`);
         await provider.control({ extraTools: size - 3 });
-        return timeMs(() => api.discover({ org, name: "shop" }));
+        return timeMs(() => api.discover({ org: `listed-${size}`, name: "shop" }));
       },
+    },
+    {
+      name: "Console: discovered tools",
+      unit: "tools",
+      sizes: [500, 5000],
+      run: (_, size) => timePage(`listed-${size}`, "/connections/shop"),
     },
     {
       name: "`onceward apply`",
       unit: "mappings",
       sizes: [500, 4990],
-      async run(org, size) {
-        const config = await configWith(org, size);
+      async run(_, size) {
+        const config = await configWith(`mapped-${size}`, size);
         return timeMs(() => stack.apply(config));
       },
+    },
+    {
+      name: "First catalogue, mcp",
+      unit: "tools",
+      sizes: [500, 4990],
+      run: (_, size) => timeMs(() => api.getCatalogue({ org: `mapped-${size}`, format: "mcp" })),
+    },
+    {
+      name: "Console: tools",
+      unit: "mappings",
+      sizes: [500, 4990],
+      run: (_, size) => timePage(`mapped-${size}`, "/tools"),
     },
     ...catalogues,
     {
@@ -97,16 +119,38 @@ function jobsOf(gateway: Gateway): Job[] {
       sizes: [10_000, 100_000],
       run: (_, size) => timeMs(() => cli("audit", "export", "--org", `trail-${size}`)),
     },
+    {
+      name: "Console: audit trail",
+      unit: "rows",
+      sizes: [10_000, 100_000],
+      run: (_, size) => timePage(`trail-${size}`, "/trail"),
+    },
+    {
+      name: "Console: queue",
+      unit: "cases",
+      sizes: [400, 4000],
+      async run(org, size) {
+        const { post } = gatewayCallers(gateway, [{ org, key: await addOrganisation(org, { readBack: false }) }]);
+        await provider.control({ loseReplies: true });
+        await repeat(size, 64, () => post(writeCall()));
+        await waitUntil(
+          "the cases to escalate",
+          async () => (await api.countCases({ org, escalated: true })).open === size,
+        );
+        return timePage(org, "/queue");
+      },
+    },
   ];
 }
 
 /** Everything besides calls, at one size and at ten times that. */
 export async function wide(): Promise<void> {
-  const gateway = await startGateway();
+  const gateway = await startGateway({ console: true });
+  const browser = await openConsole(gateway);
   const { stack, provider } = gateway;
   const rows: (string | number)[][] = [];
   let organisations = 0;
-  for (const { name, unit, sizes, run } of jobsOf(gateway)) {
+  for (const { name, unit, sizes, run } of jobsOf(gateway, browser.timePage)) {
     progress(name);
     const row: (string | number)[] = [name];
     for (const size of sizes) {
@@ -115,6 +159,7 @@ export async function wide(): Promise<void> {
     }
     rows.push(row);
   }
+  await browser.close();
   printTable(["Job", "Size", "ms", "Ten times that", "ms"], rows);
   printTable(
     ["Start-up", "ms"],

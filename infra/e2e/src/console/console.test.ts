@@ -2,10 +2,10 @@ import { readFile } from "node:fs/promises";
 import { createApi } from "@onceward/client";
 import { privateMarker, startBank } from "@onceward/demo-bank";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { type Stack, startStack } from "../harness/index.ts";
+import { launchChromium, type Stack, startStack } from "../harness/index.ts";
 import { gate } from "../testing/calls.ts";
 import { organisation } from "../writes/testing/organisation.ts";
-import { accessibilityViolations, launchChromium, signIn } from "./testing/browser.ts";
+import { accessibilityViolations, signIn } from "./testing/browser.ts";
 import { holdDispute, hostile, leavePartial, loseRefunds, withLastingCases } from "./testing/situations.ts";
 
 let stack: Stack;

@@ -1,4 +1,5 @@
 export { freePort, waitUntil } from "@onceward/stack";
+export { launchChromium } from "./chromium.ts";
 export { oncePerRun } from "./once-per-run.ts";
 export { startProxy, type TcpProxy } from "./proxy.ts";
 export { runCommand } from "./run-command.ts";

@@ -1,16 +1,6 @@
 import { createApi } from "@onceward/client";
-import { findProgram } from "@onceward/stack";
 import axe from "axe-core";
-import { type Browser, chromium, type Page } from "playwright-core";
-
-export function launchChromium(): Promise<Browser> {
-  const executablePath = ["chromium", "chromium-browser", "google-chrome"]
-    .map((name) => findProgram(name, process.env))
-    .find(Boolean);
-  if (!executablePath) throw new Error("The console's tests need Chromium on the PATH.");
-  const quiet = ["background-networking", "component-update", "sync", "quic", "gpu"];
-  return chromium.launch({ executablePath, args: ["--no-first-run", ...quiet.map((name) => `--disable-${name}`)] });
-}
+import type { Browser, Page } from "playwright-core";
 
 /** A browser of its own, signed in with these roles. `faults` gathers all that the page must never do. */
 export async function signIn(browser: Browser, stack, org: string, roles: string[]) {
