@@ -4,7 +4,7 @@ import { checkOrganisation, checkSize } from "../checks/check-organisation.ts";
 import { below, type Finding } from "../checks/finding.ts";
 import type { KnownListing } from "../drift/listings.ts";
 import { type Providers, suspensionOf } from "../drift/suspension.ts";
-import { connectionsOf, mainCallsOf } from "../mappings/calls.ts";
+import { connectionsOf, reachTheSame } from "../mappings/calls.ts";
 import { newVersion } from "../mappings/new-version.ts";
 import { mappedTools, type Snapshot, type StoredConnection, type Tool } from "../snapshot/snapshot.ts";
 import { isSame } from "./diff.ts";
@@ -112,10 +112,7 @@ function isAsWanted(current: Tool | undefined, wanted: WantedTool, before: Provi
 /** A tool that arrives as a suspended one leaves may be that one under another name, so it takes over its pins. */
 function inheritedBy(wanted: WantedTool, current: Tool | undefined, leaving: Tool[]): MappingVersion[] {
   if (wanted.acceptsDrift) return [];
-  const isRenamed = ({ version }: Tool) => isSame(remotesOf(version.mapping), remotesOf(wanted.mapping));
+  const isRenamed = ({ version }: Tool) => reachTheSame(version.mapping, wanted.mapping);
   const predecessors = current?.mapped ? [current] : leaving.filter(isRenamed);
   return [...predecessors.map(({ version }) => version), ...(wanted.restores ? [wanted.restores] : [])];
 }
-
-const remotesOf = (mapping: Mapping) =>
-  mainCallsOf(mapping).map(({ connection, call }) => [connection, call.remote ?? call.request?.path]);

@@ -108,6 +108,14 @@ test("a pause leaves reads and other tools alone", async () => {
   expect(outcome(acme.decide("refund", args, { lookups }))).toBe("allowed");
 });
 
+test("a tool's pause follows it to a new name", async () => {
+  const acme = await organisation({ refund: refund(), refund_too: refund() });
+  acme.pause("tool", "refund");
+  expect(outcome(acme.decide("refund_too", args, { lookups }))).toBe("allowed");
+  await acme.apply({ give_back: refund() });
+  expect(outcome(acme.decide("give_back", args, { lookups }))).toBe("writes_paused");
+});
+
 test("an anonymous write belongs to its conversation", async () => {
   const acme = await organisation({ refund: refund({ access: "anonymous", owns: undefined, lookups: undefined }) });
   const fingerprintIn = (context) => acme.decide("refund", args, { context }).action.fingerprint;

@@ -1,5 +1,5 @@
 import type { CallContext, Mapping, Pause, Refusal } from "@onceward/contracts";
-import { connectionsOf, writesOf } from "../mappings/calls.ts";
+import { connectionsOf, reachTheSame, writesOf } from "../mappings/calls.ts";
 import { remember } from "../snapshot/remember.ts";
 import type { Snapshot, Tool } from "../snapshot/snapshot.ts";
 import { refusal } from "./refusals.ts";
@@ -32,8 +32,12 @@ export function statusOf(snapshot: Snapshot, tool: Tool, mapping = tool.version.
   if (!tool.mapped) return "unmapped";
   if (tool.suspension) return "suspended";
   if (!connections.every((name) => snapshot.connections.get(name)?.config.enabled)) return "disabled";
+  // Renaming a tool must not lift on-call's pause.
+  const isThisTool = (paused?: Tool) =>
+    paused?.version.tool === tool.version.tool ||
+    (paused?.mapped === false && reachTheSame(paused.version.mapping, mapping));
   const covers = ({ scope, name }: Pause) =>
-    scope === "organisation" || (scope === "tool" ? name === tool.version.tool : written.includes(name));
+    scope === "organisation" || (scope === "tool" ? isThisTool(snapshot.tools.get(name)) : written.includes(name));
   return mapping.write && snapshot.pauses.some(covers) ? "paused" : "active";
 }
 

@@ -66,6 +66,12 @@ export function callsOf(mapping: Mapping): Call[] {
 export const mainCallsOf = (mapping: Mapping) =>
   callsOf(mapping).filter(({ role }) => role === "read" || role === "write");
 
+const remotesOf = (mapping: Mapping) =>
+  JSON.stringify(mainCallsOf(mapping).map(({ connection, call }) => [connection, call.remote ?? call.request?.path]));
+
+/** Whether one mapping could be the other under a new name. */
+export const reachTheSame = (one: Mapping, other: Mapping) => remotesOf(one) === remotesOf(other);
+
 export const connectionsOf = (mapping: Mapping) => [
   ...new Set([mapping.connection, ...callsOf(mapping).map(({ connection }) => connection)]),
 ];
