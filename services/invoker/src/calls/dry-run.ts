@@ -1,10 +1,11 @@
 import type { Json, JsonObject, OutputOf } from "@onceward/contracts";
+import { callScope } from "@onceward/expressions";
 import { buildRequest } from "@onceward/requests";
 import type { Invoker } from "../invoker.ts";
 import { draftOperation } from "../writes/draft.ts";
 import { definitionOf } from "./ask-remote.ts";
 import { type Allowed, decide } from "./decide.ts";
-import { callScope, type IncomingCall } from "./incoming.ts";
+import type { IncomingCall } from "./incoming.ts";
 import { invalidRequest, refused } from "./refusals.ts";
 
 type Explanation = OutputOf<"dryRunCall">;

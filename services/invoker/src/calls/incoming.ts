@@ -1,20 +1,8 @@
 import type { Answer, Call, CallContext, JsonObject, MappingVersion, NewEvent } from "@onceward/contracts";
-import type { Scope } from "@onceward/expressions";
 import type { RequestInfo } from "@onceward/runtime";
 
 /** A call from an agent platform, by whichever door it came. */
 export type IncomingCall = Call & RequestInfo & { org: string };
-
-/** What expressions can see of any call. */
-export function callScope(context: CallContext, args: JsonObject, lookups: JsonObject = {}): Scope {
-  return {
-    args,
-    lookups,
-    subject: context.subject as JsonObject | undefined,
-    conversation: context.conversationId === undefined ? {} : { id: context.conversationId },
-    now: new Date().toISOString(),
-  };
-}
 
 /** Whom a call's limits and writes belong to. Someone not identified yet is known by their conversation. */
 export function ownerOf({ subject, conversationId }: CallContext): string | undefined {

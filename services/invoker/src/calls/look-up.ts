@@ -1,8 +1,9 @@
 import type { CallContext, JsonObject, Refusal, SendResult } from "@onceward/contracts";
+import { callScope } from "@onceward/expressions";
 import { pickFields } from "@onceward/shaping";
 import type { Invoker } from "../invoker.ts";
 import { askRemote, type Route, toolLimits } from "./ask-remote.ts";
-import { callScope, ownerOf } from "./incoming.ts";
+import { ownerOf } from "./incoming.ts";
 import { lookupUnavailable, notSentRefusal } from "./refusals.ts";
 
 export type LookedUp = { lookups: JsonObject } | { refusal: Refusal };

@@ -1,8 +1,9 @@
 import type { Answer } from "@onceward/contracts";
+import { callScope } from "@onceward/expressions";
 import { buildRequest } from "@onceward/requests";
 import { askRemote, definitionOf, toolLimits } from "../calls/ask-remote.ts";
 import type { Allowed } from "../calls/decide.ts";
-import { callScope, type IncomingCall, ownerOf } from "../calls/incoming.ts";
+import { type IncomingCall, ownerOf } from "../calls/incoming.ts";
 import { invalidRequest, notSentRefusal, refused } from "../calls/refusals.ts";
 import type { Invoker } from "../invoker.ts";
 import { cursorsFor, invalidCursor } from "./cursors.ts";

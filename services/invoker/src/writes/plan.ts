@@ -6,10 +6,9 @@ import {
   type RemoteCall,
   type Write,
 } from "@onceward/contracts";
-import type { Scope } from "@onceward/expressions";
+import { callScope, type Scope } from "@onceward/expressions";
 import { buildRequest } from "@onceward/requests";
 import { connectionNameOf, definitionOf } from "../calls/ask-remote.ts";
-import { callScope } from "../calls/incoming.ts";
 import type { Operation, Step } from "../operation/operation.ts";
 
 /** What a mapping says about one step: what to call, and how to tell what became of it. */

@@ -2,12 +2,11 @@ import {
   type Decision,
   type DecisionRequest,
   durationMs,
-  type JsonObject,
   type MappingVersion,
   type Refusal,
   type Resolved,
 } from "@onceward/contracts";
-import type { Scope } from "@onceward/expressions";
+import { callScope } from "@onceward/expressions";
 import { inputOf } from "../mappings/model-input.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
 import { checkConfirmation, type Signing } from "./confirmation.ts";
@@ -28,7 +27,7 @@ export function decide(snapshot: Snapshot, request: DecisionRequest, signing: Si
 
   // The action is worked out before anything is refused, so that the ledger can recognise a retry.
   const { issues, ...given } = inputOf(version).validate(request.arguments);
-  const scope = scopeOf(request, given.args, signing.now);
+  const scope = callScope(request.context, given.args, request.lookups, signing.now);
   const owner = ownerOf(mapping, context);
   const action = owner && actionOf(snapshot, { version, owner, ...given, scope });
   const connections = connectionVersions(snapshot, mapping);
@@ -86,14 +85,3 @@ export function decide(snapshot: Snapshot, request: DecisionRequest, signing: Si
 }
 
 const hasLookups = ({ mapping }: MappingVersion) => Object.keys(mapping.lookups ?? {}).length > 0;
-
-function scopeOf({ context, lookups = {} }: DecisionRequest, args: JsonObject, now: number): Scope {
-  const { subject, conversationId } = context;
-  return {
-    args,
-    lookups,
-    subject: subject as JsonObject | undefined,
-    conversation: conversationId === undefined ? {} : { id: conversationId },
-    now: new Date(now).toISOString(),
-  };
-}
