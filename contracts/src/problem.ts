@@ -44,8 +44,12 @@ export class Problem extends Error {
   }
 }
 
+const sayIfMissing = ({ input }: z.core.$ZodRawIssue) => (input === undefined ? "This is required" : undefined);
+
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
   const parsed = schema.safeParse(input);
   if (parsed.success) return parsed.data;
-  throw Problem.invalid(parsed.error.issues.map(({ path, message }) => ({ path: path as Issue["path"], message })));
+  // Only now, because wording of our own would slow every parse.
+  const { issues = [] } = schema.safeParse(input, { error: sayIfMissing }).error ?? {};
+  throw Problem.invalid(issues.map(({ path, message }) => ({ path: path as Issue["path"], message })));
 }

@@ -183,6 +183,30 @@ test("G1, G4: an administrator adds a connection, maps a tool from a sample, and
   expect(answer.data).toMatchObject({ cards: [{ last4: "7777" }] });
 });
 
+test("G5: an administrator finishes the proposal for a write in the form, and its lost reply is read back", async () => {
+  const { org, bank, confirmed, reaches } = await organisation(stack, server, (tools) => delete tools.refund_order);
+  const { page, open, button, field, sees } = await visit(org, "administrator");
+  await open("/tools/_new?connection=bank&remote=orders.refund");
+  await sees("Before it can be mapped");
+  await field("Lookups").fill(
+    "order: { remote: orders.get, arguments: { order_id: args.order_id }, fields: [customer_id] }",
+  );
+  await field("The subject owns it if").fill("lookups.order.customer_id == subject.id");
+  await field("Find or add a path").fill("status");
+  await page.keyboard.press("Enter");
+  await field("It succeeded if").fill('result.status == "refunded"');
+  await field("This very operation took effect if").fill("result.refunds.exists(r, r.reference == operation.id)");
+  await page.getByText("Before it can be mapped").waitFor({ state: "detached" });
+  await button("Confirm mapping").click();
+  await page.getByRole("link", { name: "Dry run" }).waitFor();
+
+  bank.misbehave("orders.refund", { after: "drop" });
+  const answer = await confirmed("orders_refund", { order_id: "o_1", amount_minor: 100 });
+  expect(answer).toMatchObject({ state: "unknown" });
+  await reaches(answer, { state: "confirmed_success" });
+  expect(bank.effects()).toHaveLength(1);
+});
+
 test("G1: a server's hostile text stays text with its hidden characters shown, and drift is accepted from a diff", async () => {
   const { org, bank } = await newOrganisation();
   bank.changeDefinition("orders.list", { description: hostile.description });

@@ -1,5 +1,6 @@
 import { type CatalogueFormat, catalogueFormat, type OutputOf } from "@onceward/contracts";
 import type { UseQueryResult } from "@tanstack/react-query";
+import { issuesOf } from "../drafts/use-draft.ts";
 import { State } from "../ui/badge.tsx";
 import { Options } from "../ui/fields.tsx";
 import { Card } from "../ui/page.tsx";
@@ -11,6 +12,8 @@ type Props = { preview: UseQueryResult<Preview>; format: CatalogueFormat; onForm
 
 /** Worked out by the code that serves the model, and not by a copy of it in the browser. */
 export function PreviewCard({ preview, format, onFormat }: Props) {
+  // A draft that is not even well-formed yet is work in progress, not a failure.
+  const unfinished = issuesOf(preview.error);
   const formats = (
     <select aria-label="Format" value={format} onChange={({ target }) => onFormat(target.value as CatalogueFormat)}>
       <Options of={catalogueFormat.options} />
@@ -18,8 +21,12 @@ export function PreviewCard({ preview, format, onFormat }: Props) {
   );
   return (
     <Card title="What the model will see" actions={formats}>
-      <Loaded query={preview}>
-        {({ issues, warnings, tool, output }) => (
+      <Loaded
+        query={
+          unfinished.length > 0 ? { ...preview, error: null, data: { issues: unfinished, warnings: [] } } : preview
+        }
+      >
+        {({ issues, warnings, tool, output }: Preview) => (
           <>
             {issues.length > 0 && (
               <Notice tone="warn" title="Before it can be mapped">

@@ -98,9 +98,8 @@ function toldEntries({ told }: Receipt): Entry[] {
   }));
 }
 
-function caseEntries({ openedAt, closedAt, escalation, notes, checks }: CaseDetail): (Entry | undefined)[] {
+function caseEntries({ closedAt, escalation, notes, checks }: CaseDetail): (Entry | undefined)[] {
   return [
-    { at: openedAt, title: "Case opened" },
     escalation && { at: escalation.at, title: "Escalated", aside: [escalations[escalation.reason].name] },
     ...notes.map(({ at, by, text }) => ({ at, title: "Note", aside: [`by ${by.name}`], body: quoted(text) })),
     closedAt ? { at: closedAt, title: "Case closed", aside: [`after ${count(checks, "check")}`] } : undefined,

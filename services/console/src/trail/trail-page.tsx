@@ -1,4 +1,5 @@
 import type { TrailRow } from "@onceward/contracts";
+import { isJsonObject } from "@onceward/contracts";
 import { type ReactNode, useState } from "react";
 import { useApi } from "../api/queries.ts";
 import { useFilters } from "../ui/address.ts";
@@ -57,7 +58,10 @@ export function TrailPage() {
         <Code>{row.type}</Code>
       </button>
     ),
-    Outcome: ({ details: { state } }) => (typeof state === "string" ? <State of={state} /> : undefined),
+    Outcome: ({ details }) => {
+      const { state } = isJsonObject(details.summary) ? details.summary : details;
+      return typeof state === "string" ? <State of={state} /> : undefined;
+    },
     By: (row) => row.actor.name,
     "Tool or connection": (row) => row.tool ?? row.connection,
     Subject: (row) => (row.erased ? <Muted>erased</Muted> : row.subject),
