@@ -31,11 +31,11 @@ const filler = (number) => ({
 });
 
 // The benchmark changes these, and reads them, at /control.
-const state = { effects: 0, calls: 0, orders: 3, extraTools: 0, loseReplies: false, hideRefunds: false };
+const state = { effects: 0, looped: 0, orders: 3, extraTools: 0, loseReplies: false, hideRefunds: false };
 const pageSize = 500;
 
 function callTool({ name, arguments: args }) {
-  state.calls++;
+  if (args.state === "loop") state.looped++;
   if (name === "refunds.find") return state.hideRefunds ? undefined : { refunds: [{ reference: args.reference }] };
   if (name !== "orders.refund") return { orders: Array.from({ length: state.orders }, (_, number) => order(number)) };
   const refund = { refund_id: `r_${++state.effects}`, status: "refunded" };
@@ -69,6 +69,7 @@ function answer(request, response, message) {
     response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(value));
   if (request.url === "/control") return send(200, Object.assign(state, message));
   if (message.id === undefined) return response.writeHead(202).end();
+  if (message.params?.arguments?.state === "hang") return;
   const result = resultOf(message);
   if (result) return send(200, { jsonrpc: "2.0", id: message.id, result });
   return send(400, { jsonrpc: "2.0", id: message.id, error: { code: -32601, message: "Method not found" } });

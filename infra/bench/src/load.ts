@@ -1,4 +1,5 @@
 import { cpus } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 
 /** Makes one call, and throws unless its answer is the right one. */
 export type Caller = () => Promise<void>;
@@ -42,6 +43,26 @@ export async function runRound(call: Caller, { callers, seconds, settle }: Load)
     p99Ms: percentile(latencies, 0.99),
     cpuMsPerCall: (busyCpuMs() - cpuBefore) / calls,
   };
+}
+
+// Each call that waits holds a connection, and a process may open only so many.
+const maxOpenCalls = 4000;
+
+/** Makes calls at a fixed rate, whether or not the earlier ones have been answered. Returns the most that were open. */
+export async function offerLoad(call: () => Promise<unknown>, perSecond: number, seconds: number): Promise<number> {
+  const open = new Set<Promise<unknown>>();
+  let mostOpen = 0;
+  const startedAt = performance.now();
+  const elapsedSeconds = () => (performance.now() - startedAt) / 1000;
+  for (let offered = 0; elapsedSeconds() < seconds; await sleep(2)) {
+    for (const due = perSecond * elapsedSeconds(); offered < due && open.size < maxOpenCalls; offered++) {
+      const answer: Promise<unknown> = call().finally(() => open.delete(answer));
+      open.add(answer);
+    }
+    mostOpen = Math.max(mostOpen, open.size);
+  }
+  await Promise.all(open);
+  return mostOpen;
 }
 
 export function medianRound(rounds: Round[]): Round {

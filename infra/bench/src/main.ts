@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { cluster } from "./cluster.ts";
 import { compare } from "./compare.ts";
 import { drain } from "./drain.ts";
+import { neighbours } from "./neighbours.ts";
 import { overload } from "./overload.ts";
 import { scale } from "./scale.ts";
 import { soak } from "./soak.ts";
@@ -43,6 +44,7 @@ program
   .option("--seconds <seconds>", "length", Number, 20)
   .action(overload);
 
+program.command("neighbours").description("beside a hanging server, and beside a looping agent").action(neighbours);
 program.command("wide").description("discovery, apply, catalogues, large replies, audit and start-up").action(wide);
 program.command("cluster").description("restarts and a lost NATS node, under load").action(cluster);
 

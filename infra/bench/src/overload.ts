@@ -1,14 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { availableParallelism } from "node:os";
-import { setTimeout as sleep } from "node:timers/promises";
 import { gatewayCallers, writeCall } from "./callers.ts";
 import { startGateway } from "./gateway.ts";
-import { median, percentile, repeat, runRound } from "./load.ts";
+import { median, offerLoad, percentile, repeat, runRound } from "./load.ts";
 import { printTable, printTargets } from "./report.ts";
 
 const factor = 5;
-// Each call that waits holds a connection, and a process may open only so many.
-const maxOpenCalls = 4000;
 
 /** Moves this process to those cores, and with it whatever it starts from now on. */
 const pinTo = (cores: string) =>
@@ -28,8 +25,6 @@ export async function overload({ seconds }: { seconds: number }): Promise<void> 
 
   const served: number[] = [];
   const refused: number[] = [];
-  const open = new Set<Promise<unknown>>();
-  let mostOpen = 0;
   async function offer(): Promise<void> {
     const at = performance.now();
     const { text } = await callers.post(writeCall());
@@ -37,17 +32,9 @@ export async function overload({ seconds }: { seconds: number }): Promise<void> 
   }
 
   const startedAt = performance.now();
-  const elapsedSeconds = () => (performance.now() - startedAt) / 1000;
-  for (let offered = 0; elapsedSeconds() < seconds; await sleep(2)) {
-    for (const due = factor * peak * elapsedSeconds(); offered < due && open.size < maxOpenCalls; offered++) {
-      const call: Promise<unknown> = offer().finally(() => open.delete(call));
-      open.add(call);
-    }
-    mostOpen = Math.max(mostOpen, open.size);
-  }
-  await Promise.all(open);
+  const mostOpen = await offerLoad(offer, factor * peak, seconds);
   await gateway.auditCaughtUp();
-  const took = elapsedSeconds();
+  const took = (performance.now() - startedAt) / 1000;
 
   const row = (name: string, times: number[]) => [name, times.length / took, median(times), percentile(times, 0.99)];
   printTable(

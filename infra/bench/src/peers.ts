@@ -14,7 +14,8 @@ export async function startPeer(name: "provider" | "proxy" | "dbos", env: Record
 
 type ProviderState = {
   effects: number;
-  calls: number;
+  /** Reads whose `state` was "loop". One whose `state` is "hang" is never answered. */
+  looped: number;
   orders: number;
   extraTools: number;
   loseReplies: boolean;

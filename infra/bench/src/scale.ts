@@ -40,7 +40,9 @@ export async function scale({ seconds }: { seconds: number }): Promise<void> {
   const seedUpTo = seeder(used);
   await addTenants(empty, few, 1);
   await addTenants(used, many, full.organisations / 100);
-  const [onEmpty, onUsed] = [gatewayCallers(empty, few), gatewayCallers(used, many)];
+  const largest = many.filter((tenant) => tenant.org === org);
+  const [onEmpty, onUsed] = [gatewayCallers(empty, few), gatewayCallers(used, largest)];
+  const spread = gatewayCallers(used, many);
   await repeat(10, 1, onUsed.httpWrite);
   await used.auditCaughtUp();
 
@@ -54,8 +56,10 @@ export async function scale({ seconds }: { seconds: number }): Promise<void> {
   const contenders: [string, Gateway, Caller][] = [
     ["Writes: empty", empty, onEmpty.httpWrite],
     ["Writes: full", used, onUsed.httpWrite],
+    ["Writes: full, spread over all organisations", used, spread.httpWrite],
     ["Reads: empty", empty, onEmpty.httpRead],
     ["Reads: full", used, onUsed.httpRead],
+    ["Reads: full, spread over all organisations", used, spread.httpRead],
   ];
   const rounds = new Map<string, Round[]>(contenders.map(([name]) => [name, []]));
   for (let round = 0; round < 5; round++) {
@@ -66,8 +70,17 @@ export async function scale({ seconds }: { seconds: number }): Promise<void> {
     }
   }
   const medians = new Map([...rounds].map(([name, results]) => [name, medianRound(results)]));
-  const share = (kind: string) =>
-    (100 * Number(medians.get(`${kind}: full`)?.perSecond)) / Number(medians.get(`${kind}: empty`)?.perSecond);
+  const rateOf = (name: string) => Number(medians.get(name)?.perSecond);
+  const shares = [...medians.keys()]
+    .filter((name) => name.includes("full"))
+    .map(
+      (name): Target => [
+        `${name}, % of empty`,
+        (100 * rateOf(name)) / rateOf(name.replace(/full.*/, "empty")),
+        "at least",
+        80,
+      ],
+    );
 
   printRounds("64 callers", medians);
   printTable(
@@ -76,9 +89,7 @@ export async function scale({ seconds }: { seconds: number }): Promise<void> {
   );
   printTable(["Service", "MB"], Object.entries(await used.memoryMb()));
   printTargets([
-    ...["Writes", "Reads"].map(
-      (kind): Target => [`${kind}, % of the empty system's rate`, share(kind), "at least", 80],
-    ),
+    ...shares,
     [
       "The worst page, times slower",
       Math.max(...Object.entries(small).map(([name, ms]) => Number(large[name]) / ms)),
