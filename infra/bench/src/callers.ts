@@ -11,7 +11,7 @@ const mcpSessions = 500;
 const mcpVersion = "2025-11-25";
 
 let sequence = 0;
-export const anyOf = <Item>(items: Item[]) => items[Math.floor(Math.random() * items.length)] as Item;
+const anyOf = <Item>(items: Item[]) => items[Math.floor(Math.random() * items.length)] as Item;
 const anySubject = () => `c_${Math.floor(Math.random() * subjects)}`;
 const contextOf = (id: string) => ({ subject: { id, verified: true }, conversationId: `talk_${id}` });
 

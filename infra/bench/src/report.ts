@@ -1,6 +1,6 @@
 import type { Round } from "./load.ts";
 
-export const figure = (value: number) =>
+const figure = (value: number) =>
   value.toLocaleString("en", value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
 
 /** As Markdown, so that a result can be pasted where it is published. */

@@ -40,7 +40,7 @@ export function toolLimits({ tool, mapping }: MappingVersion, caller = "anonymou
   return { name: tool, ...mapping.rateLimit, caller };
 }
 
-export const connectionDisabled: NotSent = {
+const connectionDisabled: NotSent = {
   kind: "not_sent",
   reason: "invalid_request",
   detail: "The connection is disabled.",

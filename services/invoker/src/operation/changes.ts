@@ -25,7 +25,7 @@ export type AttemptEnd = Pick<Attempt, "cause" | "httpStatus"> &
 
 type Heard = { signal?: Signal; evidence?: Evidence; observation?: Omit<Observation, "finding"> };
 
-export function withStep(operation: Operation, step: Step): Operation {
+function withStep(operation: Operation, step: Step): Operation {
   return { ...operation, steps: operation.steps.map((each) => (each.name === step.name ? step : each)) };
 }
 

@@ -31,7 +31,7 @@ const maxCellCharacters = 1000;
  * A leading apostrophe keeps a spreadsheet from running text as a formula. Where the list separator is a semicolon
  * or a tab, the spreadsheet also starts new cells and rows inside our quotes, so those places get one too.
  */
-export function inertCell(text: string): string {
+function inertCell(text: string): string {
   const cut =
     text.length > maxCellCharacters ? `${text.slice(0, maxCellCharacters).replace(/\p{Surrogate}$/u, "")}…` : text;
   return cut.replace(/(?<=^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g, "'");
