@@ -2,40 +2,22 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, request as forward } from "node:http";
 import { join } from "node:path";
-import { json, text } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import { repositoryRoot } from "@onceward/build";
 import { serviceNames } from "@onceward/contracts";
 import { privateMarker, startBank } from "@onceward/demo-bank";
 import { connect, headers } from "nats";
 import { afterAll, expect, test } from "vitest";
 import { freePort, startStack } from "./harness/index.ts";
+import { startOtlpReceiver } from "./testing/otlp-receiver.ts";
 import { organisation, withoutReadBack } from "./writes/testing/organisation.ts";
 
-async function listen(handle) {
-  const server = createServer(handle);
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  afterAll(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
-}
-
-const spans = [];
-const plain = (attributes) => Object.fromEntries(attributes.map(({ key, value }) => [key, Object.values(value)[0]]));
-const collector = await listen(async (request, response) => {
-  for (const { resource, scopeSpans } of (await json(request)).resourceSpans) {
-    const service = plain(resource.attributes)["service.name"];
-    spans.push(
-      ...scopeSpans
-        .flatMap((scope) => scope.spans)
-        .map((span) => ({ ...span, service, attributes: plain(span.attributes) })),
-    );
-  }
-  response.end("{}");
-});
+const { spans, env, close } = await startOtlpReceiver();
 
 // In front of the bank, to see exactly what reaches a customer.
 const server = await startBank();
 const arrived = [];
-const tap = await listen(async (request, response) => {
+const tapping = createServer(async (request, response) => {
   const body = await text(request);
   arrived.push({ headers: request.headers, body });
   const onward = forward(new URL(request.url, server.url), { method: request.method, headers: request.headers });
@@ -43,9 +25,14 @@ const tap = await listen(async (request, response) => {
   onward.on("error", () => response.destroy()).end(body);
 });
 
-const env = { OTEL_EXPORTER_OTLP_ENDPOINT: collector, OTEL_BSP_SCHEDULE_DELAY: "100" };
+await once(tapping.listen(0, "127.0.0.1"), "listening");
+const tap = `http://127.0.0.1:${tapping.address().port}`;
+
 const stack = await startStack({ split: true, allowEgress: [server.url, tap], env });
-afterAll(() => Promise.all([stack.stop(), server.close()]));
+afterAll(async () => {
+  await stack.stop();
+  await Promise.all([server.close(), close(), tapping.close()]);
+});
 
 const traceparentOf = (traceId) => `00-${traceId}-b7ad6b7169203331-01`;
 const spansOf = (traceId) => spans.filter((span) => span.traceId === traceId);

@@ -3,23 +3,26 @@ import { join } from "node:path";
 import { everyMode, violations } from "@onceward/schemas/testing";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Stack, startStack } from "./harness/index.ts";
+import { startOtlpReceiver } from "./testing/otlp-receiver.ts";
 import { startScriptedProvider } from "./testing/scripted-provider.ts";
 
 let provider: Awaited<ReturnType<typeof startScriptedProvider>>;
 let stack: Stack;
+const collector = await startOtlpReceiver();
 
 beforeAll(async () => {
   provider = await startScriptedProvider();
   stack = await startStack({
     allowEgress: [provider.url],
     replicas: { invoker: 2 },
-    env: { ONCEWARD_LOG_LEVEL: "debug" },
+    env: { ONCEWARD_LOG_LEVEL: "debug", ...collector.env },
   });
 });
 
 afterAll(async () => {
   await stack?.stop();
   provider?.close();
+  collector.close();
 });
 
 const schemaOf = (...names: string[]) => ({
@@ -168,7 +171,7 @@ test.concurrent("empty, missing, partial, denied and unavailable stay distinct, 
   expect((await answer("exact")).data).toEqual({ orders: [{ id: "9007199254740993", total: 0.1 }] });
 });
 
-test.concurrent("G4: a planted secret reaches no reply, log, event or table", async ({ expect }) => {
+test.concurrent("G4: a planted secret reaches no reply, log, span, event or table", async ({ expect }) => {
   const secret = "planted7f3a91c2";
   const good = { owner: "c_1", status: "done" };
   const plantings = {
@@ -261,6 +264,7 @@ test.concurrent("G4: a planted secret reaches no reply, log, event or table", as
     arguments: { where: "nested" },
     context: { subject: { id: "c_1" } },
   });
+  await expect.poll(() => collector.spans.filter(({ name }) => name === "reconcile").length).toBeGreaterThanOrEqual(4);
   const places = {
     applied,
     answers,
@@ -270,6 +274,7 @@ test.concurrent("G4: a planted secret reaches no reply, log, event or table", as
     receipts: await receipts(),
     cases: await stack.api.listCases({ org }),
     logs: stack.logs(),
+    spans: collector.spans,
   };
   // Postgres prints a bytea column in hexadecimal.
   const spellings = new RegExp(`.{0,80}(${secret}|${Buffer.from(secret).toString("hex")})`);
