@@ -1,11 +1,10 @@
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer, request as forward } from "node:http";
+import { request as forward } from "node:http";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
 import { repositoryRoot } from "@onceward/build";
 import { serviceNames } from "@onceward/contracts";
 import { privateMarker, startBank } from "@onceward/demo-bank";
+import { listen } from "@onceward/upstream/testing";
 import { connect, headers } from "nats";
 import { afterAll, expect, test } from "vitest";
 import { freePort, startStack } from "./harness/index.ts";
@@ -16,17 +15,12 @@ const { spans, env, close } = await startOtlpReceiver();
 
 // In front of the bank, to see exactly what reaches a customer.
 const server = await startBank();
-const arrived = [];
-const tapping = createServer(async (request, response) => {
-  const body = await text(request);
-  arrived.push({ headers: request.headers, body });
-  const onward = forward(new URL(request.url, server.url), { method: request.method, headers: request.headers });
+const tapping = await listen(({ url, method, headers, body }, response) => {
+  const onward = forward(new URL(url, server.url), { method, headers });
   onward.on("response", (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers)));
   onward.on("error", () => response.destroy()).end(body);
 });
-
-await once(tapping.listen(0, "127.0.0.1"), "listening");
-const tap = `http://127.0.0.1:${tapping.address().port}`;
+const { origin: tap, requests: arrived } = tapping;
 
 const stack = await startStack({ split: true, allowEgress: [server.url, tap], env });
 afterAll(async () => {

@@ -3,7 +3,7 @@ import { gate } from "../testing/calls.ts";
 import { withoutReadBack, withProviderKey } from "../writes/testing/organisation.ts";
 import { type Fault, persistently, startRig } from "./testing/crash-rig.ts";
 
-// Every point with every fault takes about a quarter of an hour: `npm run test:crashes`. The usual run kills at a few.
+// Every point with every fault takes about twelve minutes: `npm run test:crashes`. The usual run kills at a few.
 const everything = Boolean(process.env.ONCEWARD_ALL_CRASH_POINTS);
 const sample = [
   "before_intent_commit",
