@@ -59,12 +59,13 @@ export async function startGateway(options: StackOptions = {}) {
   /** An organisation with a read, a write and `extraTools` more reads. Returns a platform's key for it. */
   async function addOrganisation(
     org: string,
-    { extraTools = 0, perMinute = never, readBack = true } = {},
+    { extraTools = 0, perMinute = never, readBack = true, breakAfter = 10 } = {},
   ): Promise<string> {
     const shop = {
       kind: "mcp",
       url: provider.url,
       enabled: true,
+      breakAfter,
       auth: { kind: "bearer", token: "secret" },
       rateLimit: { perMinute, concurrent: 256 },
     } as const;

@@ -1,12 +1,13 @@
 import { gatewayCallers, readCall } from "./callers.ts";
 import { startGateway } from "./gateway.ts";
-import { offerLoad, type Round, runRound } from "./load.ts";
+import { medianRound, offerLoad, type Round, runRound } from "./load.ts";
 import { printRounds, printTargets } from "./report.ts";
 
-const seconds = 15;
+// All the looping must fall within one minute, which is what the limit counts.
+const [rounds, seconds] = [3, 4];
 const perMinute = 600;
 const loopsPerSecond = 1000;
-const hangingPerSecond = 20;
+const hangingPerSecond = 40;
 
 /** One organisation's calls, while another's server hangs and while another's agent loops. */
 export async function neighbours(): Promise<void> {
@@ -15,27 +16,27 @@ export async function neighbours(): Promise<void> {
     gatewayCallers(gateway, [{ org, key: await gateway.addOrganisation(org, limits) }]);
   const [quiet, stuck, looping] = [
     await callersOf("quiet"),
-    await callersOf("stuck"),
+    await callersOf("stuck", { breakAfter: 100_000 }),
     await callersOf("looping", { perMinute }),
   ];
   const readAs = (state: string) => ({ ...readCall(), arguments: { state } });
 
-  async function alongside(disturbance?: Promise<unknown>): Promise<Round> {
-    const [round] = await Promise.all([runRound(quiet.httpRead, { callers: 1, seconds }), disturbance]);
-    return round;
-  }
+  const disturbances = {
+    Alone: async () => {},
+    "Beside a hanging server": () => offerLoad(() => stuck.post(readAs("hang")), hangingPerSecond, seconds),
+    "Beside a looping agent": () => offerLoad(() => looping.post(readAs("loop")), loopsPerSecond, seconds),
+  };
 
-  await runRound(quiet.httpRead, { callers: 64, seconds });
-  const rounds = new Map([
-    ["Alone", await alongside()],
-    [
-      "Beside a hanging server",
-      await alongside(offerLoad(() => stuck.post(readAs("hang")), hangingPerSecond, seconds)),
-    ],
-    ["Beside a looping agent", await alongside(offerLoad(() => looping.post(readAs("loop")), loopsPerSecond, seconds))],
-  ]);
-  printRounds("One caller's reads", rounds);
+  await runRound(quiet.httpRead, { callers: 64, seconds: 10 });
+  const results = new Map(Object.keys(disturbances).map((name): [string, Round[]] => [name, []]));
+  for (let round = 0; round < rounds; round++) {
+    for (const [name, disturb] of Object.entries(disturbances)) {
+      const [result] = await Promise.all([runRound(quiet.httpRead, { callers: 1, seconds }), disturb()]);
+      results.get(name)?.push(result);
+    }
+  }
+  printRounds("One caller's reads", new Map([...results].map(([name, each]) => [name, medianRound(each)])));
   const { looped } = await gateway.provider.control();
-  printTargets([[`Delivered, of ${loopsPerSecond * seconds} looped calls`, looped, "at most", perMinute]]);
+  printTargets([[`Delivered, of ${loopsPerSecond * seconds * rounds} looped calls`, looped, "at most", perMinute]]);
   await gateway.stop();
 }
