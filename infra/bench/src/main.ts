@@ -4,6 +4,7 @@ import { compare } from "./compare.ts";
 import { drain } from "./drain.ts";
 import { neighbours } from "./neighbours.ts";
 import { overload } from "./overload.ts";
+import { profile } from "./profile.ts";
 import { scale } from "./scale.ts";
 import { soak } from "./soak.ts";
 import { wide } from "./wide.ts";
@@ -43,6 +44,12 @@ program
   .description("five times the load that it can serve")
   .option("--seconds <seconds>", "length", Number, 20)
   .action(overload);
+
+program
+  .command("profile")
+  .description("the CPU time of a call in each process")
+  .option("--organisations <count>", "over which the calls are spread", Number, 1)
+  .action(profile);
 
 program.command("neighbours").description("beside a hanging server, and beside a looping agent").action(neighbours);
 program.command("wide").description("discovery, apply, catalogues, large replies, audit and start-up").action(wide);
