@@ -1,7 +1,7 @@
-import { chownSync, cpSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { chownSync, cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { connect } from "node:net";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { createApi } from "@onceward/client";
 import { startBank } from "@onceward/demo-bank";
 import { startProgram } from "@onceward/stack";
@@ -148,14 +148,16 @@ describe.concurrent("onceward up", { timeout: 180_000 }, () => {
     onTestFinished(() => rmSync(home, { recursive: true, force: true }));
     const user = isRoot ? { uid: 65_534, gid: 65_534 } : undefined;
     // Root's own Node and bundle may be out of that user's reach.
-    cpSync(process.execPath, join(home, "node"));
+    cpSync(process.execPath, join(home, "bin/node"));
+    const ownLibraries = process.report.getReport().sharedObjects.filter((path) => path.includes("/bin/../lib/"));
+    for (const path of ownLibraries) cpSync(realpathSync(path), join(home, "lib", basename(path)));
     cpSync(dirname(bundle), join(home, "dist"), { recursive: true });
     await writeFile(join(home, "package.json"), '{ "type": "module" }');
     if (user) chownSync(home, user.uid, user.gid);
 
     const env = { PATH: cleanEnv.PATH, HOME: home, TMPDIR: home };
     const args = ["dist/onceward.js", "demo", "--port", String(await freePort())];
-    const result = await runCommand(isRoot ? "./node" : process.execPath, args, { ...user, cwd: home, env });
+    const result = await runCommand(isRoot ? "./bin/node" : process.execPath, args, { ...user, cwd: home, env });
     expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining("shows one refund") });
   });
 });
